@@ -1,0 +1,1 @@
+"""Who gets in: pure logic, with the clock passed in."""

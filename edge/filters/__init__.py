@@ -1,0 +1,1 @@
+"""From a registered face to a calibrated score for each enrolled person."""

@@ -1,0 +1,1 @@
+"""The door's side of MQTT: topics, messages and bundle intake."""

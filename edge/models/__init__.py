@@ -1,0 +1,1 @@
+"""The built-in networks and calibrations. Each has a card beside it."""

@@ -1,0 +1,1 @@
+"""The site's doors: provisioning, push and status."""

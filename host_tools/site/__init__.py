@@ -1,0 +1,1 @@
+"""What a site stores, and how people get into it."""

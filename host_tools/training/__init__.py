@@ -1,0 +1,1 @@
+"""Filter design, calibration, and the recipes of the two built-in networks."""
