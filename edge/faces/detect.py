@@ -1,58 +1,136 @@
-"""Find faces with an ONNX detector that has YuNet's outputs: a box and five points."""
+"""Find faces: a quick look at the whole picture, then a close one at each thing that it found."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from typing import cast
 
 import cv2
 import numpy as np
 
 from edge.arrays import Floats, Picture
-from edge.faces.register import to_colour
-from edge.runtime import open_graph
+from edge.faces.detect_graph import DetectorGraph, Face, overlap
+from edge.faces.register import FACE_POINTS, similarity, warp
 
+__all__ = ["LOOK_FACE", "LOOK_SIDE", "Face", "FaceFinder", "overlap"]
 
-@dataclass(frozen=True, eq=False)
-class Face:
-    """A face in a picture, in that picture's pixels."""
+LOOK_SIDE = 96
+LOOK_FACE = 60
+"""The close look is LOOK_SIDE pixels square, with the face upright and LOOK_FACE in size."""
 
-    box: Floats
-    """x, y, width, height."""
-    points: Floats
-    """(5, 2), in the order of ``register.FACE_POINTS``."""
-    confidence: float
-
-    @property
-    def size(self) -> float:
-        return float(np.sqrt(self.box[2] * self.box[3]))
+_SCAN_SIDE, _SEARCH_SIDE = 320, 2048
+"""The longer side, in pixels, of the largest copy that gets a quick look."""
+_SCAN_LOOKS, _SEARCH_LOOKS = 10, 200
+"""How many finds get a close look, so that no crowd or wallpaper can stall a door."""
+_SMALLEST = 16
+"""Pixels. A picture that is narrower holds no face."""
+_MARGIN = 16
+_WORTH_A_LOOK, _SURE = 0.4, 0.65
+_SAME_PLACE = 0.3
+"""The overlap that a close look must have with the face that it was aimed at."""
 
 
 class FaceFinder:
+    """Pictures are grey or BGR. Faces come largest first, and have all passed the close look."""
+
     def __init__(self, model: bytes) -> None:
-        self._graph = open_graph(model, "face finder")
+        """``model`` is the built-in ONNX file, or YuNet with a free height and width."""
+        self._graph = DetectorGraph(model)
 
     def scan(self, picture: Picture) -> list[Face]:
-        """The faces in a camera frame, largest first."""
-        scale = min(1.0, 320 / max(picture.shape[:2]))
-        small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        h, w = small.shape[:2]
-        blob = np.zeros((1, 3, -(-h // 32) * 32, -(-w // 32) * 32), np.float32)
-        blob[0, :, :h, :w] = to_colour(small).transpose(2, 0, 1)
-        out = self._graph.run(None, {"input": blob})
-        faces = []
-        for level, stride in enumerate((8, 16, 32)):
-            cls, obj, box, kps = (out[level + 3 * k][0] for k in range(4))
-            scores = np.sqrt(np.clip(cls * obj, 0, 1))[:, 0]
-            for i in np.flatnonzero(scores > 0.6):
-                cell = np.array(divmod(i, blob.shape[3] // stride)[::-1], np.float32)
-                extent = np.exp(box[i, 2:])
-                found = np.r_[cell + box[i, :2] - extent / 2, extent] * stride / scale
-                faces.append(Face(found, (kps[i].reshape(5, 2) + cell) * stride / scale, float(scores[i])))
-        kept = cv2.dnn.NMSBoxes([f.box.tolist() for f in faces], [f.confidence for f in faces], 0, 0.3)
-        return sorted((faces[i] for i in kept), key=lambda f: -f.size)
+        """The faces in a camera frame, from a sixteenth of its width up to all of it."""
+        picture = self._graph.convert(picture)
+        finds = self._quick_look(picture, _SCAN_SIDE, step=4)
+        return self._confirm(picture, finds[:_SCAN_LOOKS], known=[])
 
     def search(self, picture: Picture) -> list[Face]:
-        """The faces in a photo of any size or crop, largest first."""
-        return self.scan(picture)
+        """The faces in a photo of any size or crop: those of ``scan``, and what that misses."""
+        picture = self._graph.convert(picture)
+        finds = self._quick_look(picture, _SEARCH_SIDE, step=2)
+        return self._confirm(picture, finds[:_SEARCH_LOOKS], known=self.scan(picture))
 
     def follow(self, picture: Picture, face: Face) -> Face | None:
         """The same face in a later frame, from a look at its surroundings alone."""
-        return next(iter(self.scan(picture)), None)
+        latest = face
+        for _ in range(3):  # a face that was off the middle is looked at again, for exact points
+            seen = self._close_look(picture, latest)
+            if seen is None or overlap(face.box, seen.box) < _SAME_PLACE:
+                return None
+            settled = _well_aimed(latest, seen)
+            latest = seen
+            if settled:
+                break
+        return latest if latest.confidence >= _SURE and _in_view(latest, picture) else None
+
+    def _quick_look(self, picture: Picture, side: int, step: int) -> list[Face]:
+        """What may be faces, in copies each ``step`` times smaller; the large and likely first."""
+        finds = [
+            face.mapped(back)
+            for copy, back in _pyramid(picture, side, step)
+            for face in self._graph.detect(copy, _WORTH_A_LOOK)
+        ]
+        return sorted(finds, key=lambda face: -face.size * face.confidence**4)
+
+    def _close_look(self, picture: Picture, face: Face) -> Face | None:
+        aim = _aim(face)
+        seen = self._graph.detect(warp(picture, aim, LOOK_SIDE), _WORTH_A_LOOK)
+        back = cast("Floats", cv2.invertAffineTransform(aim))
+        faces = (found.mapped(back) for found in seen)
+        return max(faces, key=lambda found: float(overlap(face.box, found.box)), default=None)
+
+    def _confirm(self, picture: Picture, finds: Iterable[Face], known: list[Face]) -> list[Face]:
+        faces = list(known)
+        for find in finds:
+            if _is_new(find, faces) and (face := self.follow(picture, find)):
+                faces += [face] if _is_new(face, faces) else []
+        return sorted(faces, key=lambda face: -face.size)
+
+
+def _pyramid(picture: Picture, side: int, step: int) -> Iterator[tuple[Picture, Floats]]:
+    """Ever smaller copies, each with the 2x3 matrix that leads back to the picture."""
+    height, width = picture.shape[:2]
+    if min(height, width) < _SMALLEST:
+        return
+    scale = min(side / max(height, width), 1.0)
+    copy = picture
+    while (shorter := min(height, width) * scale) >= _SMALLEST:
+        copy = _shrink(copy, round(width * scale), round(height * scale))
+        # A face that fills a small copy is found more surely with some room around it.
+        margin = _MARGIN if shorter <= LOOK_SIDE else 0
+        padded = cv2.copyMakeBorder(copy, *(margin,) * 4, cv2.BORDER_REPLICATE)
+        across, down = width / copy.shape[1], height / copy.shape[0]
+        left, top = (across * (0.5 - margin) - 0.5, down * (0.5 - margin) - 0.5)
+        yield cast("Picture", padded), np.array([[across, 0, left], [0, down, top]], np.float32)
+        if shorter <= LOOK_FACE * 4 / 3:
+            return
+        scale /= step
+
+
+def _shrink(picture: Picture, width: int, height: int) -> Picture:
+    """Halve while that is possible: OpenCV averages over any other ratio far more slowly."""
+    while picture.shape[1] > width or picture.shape[0] > height:
+        size = max(picture.shape[1] // 2, width), max(picture.shape[0] // 2, height)
+        picture = cast("Picture", cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR))
+    return picture
+
+
+def _aim(face: Face) -> Floats:
+    """The 2x3 similarity that puts a face upright in the middle of the close look."""
+    turn = similarity(face.points, FACE_POINTS)
+    angle = -float(np.degrees(np.arctan2(turn[1, 0], turn[0, 0])))
+    scale = LOOK_FACE / max(face.size, 1)
+    matrix = cv2.getRotationMatrix2D(face.centre.tolist(), angle, scale).astype(np.float32)
+    matrix[:, 2] += LOOK_SIDE / 2 - face.centre
+    return matrix
+
+
+def _well_aimed(aimed_at: Face, seen: Face) -> bool:
+    return float(np.abs(seen.points - aimed_at.points).max()) < 0.08 * seen.size
+
+
+def _in_view(face: Face, picture: Picture) -> bool:
+    """Beyond the picture the close look sees only its smeared edge."""
+    x, y = face.centre
+    return bool(0 <= x < picture.shape[1] and 0 <= y < picture.shape[0])
+
+
+def _is_new(face: Face, faces: list[Face]) -> bool:
+    return all(overlap(face.box, other.box) < _SAME_PLACE for other in faces)
