@@ -1,5 +1,7 @@
 """A Raspberry Pi camera through picamera2, as a ``Stream``."""
 
+import atexit
+import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import TimeoutError as CaptureTimeoutError
@@ -59,13 +61,7 @@ def picamera_frames(driver: "type[Picamera2]", settings: CameraSettings) -> Fram
 
 @contextmanager
 def _running(driver: "type[Picamera2]", settings: CameraSettings) -> Iterator["Picamera2"]:
-    try:
-        camera = driver()
-    except (RuntimeError, IndexError) as error:
-        raise MacegateError(
-            f"{NAME} is missing or busy; check its cable, stop any other program that uses it, "
-            "and put this user in the video group."
-        ) from error
+    camera = _open(driver)
     try:
         _configure(camera, settings)
         camera.start()
@@ -73,6 +69,23 @@ def _running(driver: "type[Picamera2]", settings: CameraSettings) -> Iterator["P
     finally:
         camera.cancel_all_and_flush()  # a capture that timed out stays queued, and blocks close()
         camera.close()
+
+
+def _open(driver: "type[Picamera2]") -> "Picamera2":
+    # Made in two steps because a failed __init__ leaves a pipe open, and we retry for ever.
+    camera = driver.__new__(driver)
+    try:
+        driver.__init__(camera)
+    except (RuntimeError, IndexError) as error:
+        if hasattr(camera, "notifyme_w"):
+            camera.notifymeread.close()
+            os.close(camera.notifyme_w)
+        raise MacegateError(
+            f"{NAME} is missing or busy; check its cable, stop any other program that uses it, "
+            "and put this user in the video group."
+        ) from error
+    atexit.unregister(camera.close)  # on a driver that hangs, it would keep the process alive
+    return camera
 
 
 def _configure(camera: "Picamera2", settings: CameraSettings) -> None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 def without_secrets(source: str) -> str:
     """A source that is fit to print. Some cameras take a password in the path, so that goes too."""
-    address = re.match(r"(\w+:/+)?(?:.*@)?([^/?#]*)", source, re.DOTALL)
+    address = re.match(r"(\s*\w+:/+)?(?:.*@)?([^/?#]*)", source, re.DOTALL)
     if address is None or not (address[1] or re.search(r":.*@", source, re.DOTALL)):
         return source
     if re.search(r"[/?#].*@", source[len(address[1] or "") :], re.DOTALL):
