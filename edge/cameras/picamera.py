@@ -73,7 +73,7 @@ def _running(driver: "type[Picamera2]", settings: CameraSettings) -> Iterator["P
 
 def _open(driver: "type[Picamera2]") -> "Picamera2":
     # Made in two steps because a failed __init__ leaves a pipe open, and we retry for ever.
-    camera = driver.__new__(driver)
+    camera: Picamera2 = object.__new__(driver)
     try:
         driver.__init__(camera)
     except (RuntimeError, IndexError) as error:
