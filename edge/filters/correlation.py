@@ -46,8 +46,8 @@ def psr(planes: Floats) -> Floats:
     flat = planes.reshape(count, height * width)
     y, x = np.divmod(flat.argmax(1)[:, None], width)
     around = (y + _SIDELOBE[0]) % height * width + (x + _SIDELOBE[1]) % width
-    sidelobe = np.take_along_axis(flat, around, 1)
-    return np.asarray((flat.max(1) - sidelobe.mean(1)) / (sidelobe.std(1) + _TINY))
+    drop = flat.max(1, keepdims=True) - np.take_along_axis(flat, around, 1)
+    return np.asarray(drop.mean(1) / (drop.std(1) + _TINY))
 
 
 def pce(planes: Floats) -> Floats:

@@ -18,8 +18,9 @@ class ErrorCurve:
         """A score of -inf stands for a face that was not found."""
         members, strangers = np.sort(genuine, axis=None), np.sort(impostor, axis=None)
         thresholds = np.r_[np.unique(np.r_[members, strangers]), np.inf]
-        far = 100 * (1 - np.searchsorted(strangers, thresholds) / len(strangers))
-        return cls(far, 100 * np.searchsorted(members, thresholds) / len(members))
+        accepted = np.asarray(len(strangers) - np.searchsorted(strangers, thresholds))
+        rejected = np.asarray(np.searchsorted(members, thresholds))
+        return cls(100 * accepted / len(strangers), 100 * rejected / len(members))
 
     @property
     def eer(self) -> float:

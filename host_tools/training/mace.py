@@ -14,8 +14,7 @@ def design(maps: Floats, noise: float = 0.0) -> Spectra:
     T = (1 - noise) D + noise mean(D) I, where D holds the channels' mean cross-power at each
     frequency. At ``noise`` 0 this is the paper's MACE, and at 1, or for 1x1 maps, the SDF filter.
     """
-    if not len(maps) or not np.isfinite(maps).all() or not np.ptp(maps, axis=(1, 2, 3)).all():
-        raise MacegateError("A filter needs pictures with detail, and one is flat; leave it out.")
+    _check(maps)
     count, channels, height, width = maps.shape
     x = np.fft.fft2(maps.astype(np.float64)).reshape(count, channels, -1).T
     # With X = U S V at one frequency, D = U S^2 U^+ / n, so T^-1 X only rescales S.
@@ -31,4 +30,13 @@ def design(maps: Floats, noise: float = 0.0) -> Spectra:
             "No filter fits these pictures, as some differ only in brightness; keep one of those."
         )
     spatial = np.fft.ifft2((whitened @ weights).T.reshape(channels, height, width)).real
-    return spectra_of(spatial)
+    return spectra_of(spatial.astype(np.float32))
+
+
+def _check(maps: Floats) -> None:
+    if not len(maps):
+        raise MacegateError("A filter needs at least one picture; enrol one.")
+    if not np.isfinite(maps).all():
+        raise MacegateError("A picture gave a value that is not a number; check the face network.")
+    if not np.ptp(maps, axis=(1, 2, 3)).all():
+        raise MacegateError("A filter needs pictures with detail, and one is flat; leave it out.")
