@@ -30,12 +30,17 @@ def correlate(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Floa
     return planes_of((templates.conj() * probe).sum(-3), size)
 
 
+def column_weights(size: tuple[int, int]) -> Floats:
+    """What each column of a half spectrum counts for in the inverse transform."""
+    height, width = size
+    columns = np.arange(width // 2 + 1)
+    mirrored = (columns > 0) & (2 * columns < width)  # these stand for two columns each
+    return np.asarray((1 + mirrored) / (height * width), np.float32)
+
+
 def zero_shift(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Floats:
     """The value at [0, 0] of each of n templates' planes, by one matrix product."""
-    height, width = size
-    columns = np.arange(probe.shape[-1])
-    mirrored = (columns > 0) & (2 * columns < width)  # these stand for two columns each
-    weighted = probe * ((1 + mirrored) / (height * width)).astype(np.float32)
+    weighted = probe * column_weights(size)
     rows = templates.reshape(len(templates), probe.size).view(np.float32)
     return np.asarray(rows @ weighted.ravel().view(np.float32))
 
