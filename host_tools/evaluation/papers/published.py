@@ -29,3 +29,16 @@ _AMP_ERRORS: dict[tuple[str, int], dict[int, Errors]] = {
 def amp_errors(method: str, pictures: int) -> list[Errors]:
     erring = _AMP_ERRORS[method, pictures]
     return [erring.get(person + 1, Errors(0, 0, 0)) for person in range(AMP_PEOPLE)]
+
+
+class Rates(NamedTuple):
+    eer: float
+    vr: float
+
+
+# Smereka, Boddeti, Vijaya Kumar and Rodriguez: layers 0 to 3 from the tables in figure 4, and the
+# best of dynamic refinement, which is layer 2 of a 6x6 grid.
+YALE_BEST_CR = (Rates(8.42, 64.74), Rates(1.84, 94.62), Rates(2.79, 82.89), Rates(5.21, 42.06))
+YALE_BEST_IR = (Rates(8.33, 66.71), Rates(3.78, 84.30), Rates(4.62, 85.18), Rates(5.38, 84.19))
+YALE_BEST_DYN = Rates(2.52, 92.11)
+YALE_BEST = min(YALE_BEST_CR)
