@@ -1,0 +1,31 @@
+"""A bundle's models, loaded and ready to score faces."""
+
+from edge.access.verdict import Reason, Verdict, match
+from edge.arrays import Picture
+from edge.bundle import Bundle, Person
+from edge.faces.detect import FaceFinder
+from edge.faces.quality import flaw_of
+from edge.filters.channels import Channels
+
+
+class Judge:
+    def __init__(self, bundle: Bundle) -> None:
+        self.version = bundle.version
+        self.people = bundle.people
+        self.gallery = bundle.gallery
+        self.thresholds = bundle.thresholds
+        self.finder = FaceFinder(bundle.finder)
+        self.channels = Channels(bundle.network, bundle.sidecar)
+
+    def still(self, picture: Picture) -> Verdict:
+        """Judge one picture, on the match of its largest face alone."""
+        faces = self.finder.search(picture)
+        if not faces:
+            return Verdict(Reason.NO_FACE)
+        scores = self.gallery.scores(self.channels.maps(picture, faces[0].points))
+        verdict = match(scores, self.thresholds.still, self.thresholds.lead)
+        flaw = flaw_of(picture, faces[0].points)
+        return Verdict(Reason(flaw), verdict.scores) if flaw else verdict
+
+    def accepted(self, verdict: Verdict) -> Person | None:
+        return None if verdict.person is None else self.people[verdict.person]

@@ -1,0 +1,92 @@
+"""What is said over MQTT. docs/mqtt.md describes each message."""
+
+from typing import Literal, Self
+
+from pydantic import AwareDatetime, Field
+
+from edge import crypto
+from edge.access.verdict import LivenessResult, Reason
+from edge.schema import Schema
+
+NONCE_SECONDS = 2.0
+"""How long a lock honours its own nonce, and so how long a decision lasts."""
+
+
+class Signed(Schema):
+    """A message that the door signs."""
+
+    def sign(self, door_private_key: str) -> bytes:
+        return crypto.sign(self.to_json(), door_private_key)
+
+    @classmethod
+    def verify(cls, payload: bytes, door_public_key: str) -> Self:
+        what = f"A {cls.__name__.lower()} message"
+        content = crypto.verified(payload, door_public_key, what)
+        return cls.parse(content, what, "run the same release everywhere")
+
+
+class Decision(Signed):
+    id: str
+    door: str
+    decision: Literal["accept", "reject"]
+    person: str | None
+    person_id: str | None
+    reason: Reason
+    score: float | None
+    liveness: LivenessResult
+    time: AwareDatetime
+    expires_at: AwareDatetime
+    request_id: str | None = None
+    nonce: str | None
+
+
+class Status(Signed):
+    online: bool
+    camera: str | None = None
+    fps: float | None = None
+    bundle: int | None = None
+    """The version that is deciding."""
+    bundle_stored: bool = False
+    """Whether that version is also the one that a restart would load."""
+    people: int | None = None
+    liveness: bool | None = None
+    paused: bool = False
+    problems: tuple[str, ...] = ()
+
+
+class LockStatus(Schema):
+    online: bool
+    relay: bool = False
+    """Whether the relay is holding the door unlocked."""
+
+
+class Record(Schema):
+    seq: int
+    decision: Decision
+
+
+class Backlog(Signed):
+    """The oldest records that the host has not acknowledged."""
+
+    format: Literal[1]
+    log: str
+    """Names the door's outbox. A new outbox numbers its records from 1 again."""
+    request: str
+    records: tuple[Record, ...]
+
+
+class Ack(Schema):
+    """The host holds every record of ``log`` up to ``seq``, and asks for the next ones."""
+
+    log: str
+    seq: int = Field(ge=0, lt=2**62)
+    request: str = Field(max_length=64)
+
+
+class Challenge(Schema):
+    nonce: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
+
+
+class Command(Schema):
+    command: Literal["pause"]
+    seconds: float = Field(ge=0, le=86_400, description="0 ends a pause.")
