@@ -1,0 +1,35 @@
+"""The commands, put together."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from host_tools.cli import demo, doors, enroll, evaluate, people, reproduce, setup, train, verify
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback()
+def macegate(
+    context: typer.Context,
+    site: Annotated[
+        Path, typer.Option(envvar="MACEGATE_SITE", metavar="DIR", help="The site's folder.")
+    ] = Path("site"),
+) -> None:
+    """Face verification for doors. Try `macegate demo`, or start a site with `macegate init`."""
+    context.obj = site
+
+
+app.command()(demo.demo)
+app.command()(setup.init)
+app.command("set")(setup.change)
+app.command()(enroll.enroll)
+app.add_typer(people.app, name="people")
+app.command()(train.train)
+app.command()(verify.verify)
+app.add_typer(doors.app, name="door")
+app.command()(doors.push)
+app.command()(doors.status)
+app.command()(evaluate.evaluate)
+app.add_typer(reproduce.app, name="reproduce")

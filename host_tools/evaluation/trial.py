@@ -1,0 +1,79 @@
+"""Score a folder of ``enroll/`` and ``probe/`` photos through the product's own path."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.access.verdict import Reason
+from edge.arrays import Floats
+from edge.bundle import Person
+from edge.errors import MacegateError
+from edge.judge import Judge
+from host_tools.site.enrolment import gather
+from host_tools.site.names import name_key
+from host_tools.site.photos import is_video, people_folders, read_photo
+from host_tools.site.settings import DEFAULT_RISK
+from host_tools.training.kit import Kit
+
+T = TypeVar("T")
+_JUDGED = (Reason.MATCH, Reason.NO_MATCH, Reason.AMBIGUOUS)
+
+
+class Progress(Protocol):
+    def __call__(self, items: Sequence[T], description: str, /) -> Iterable[T]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    members: list[str]
+    """Everyone with a folder under ``enroll/``, even if none of their photos was usable."""
+    shown: NDArray[np.str_]
+    """Whom each probe shows."""
+    scores: Floats
+    """(probes, members). A face that was not found, or not fit to judge, scores -inf."""
+    refused: list[str]
+
+    @property
+    def genuine(self) -> NDArray[np.bool_]:
+        return np.asarray(self.shown[:, None] == np.array(self.members))
+
+
+def run_trial(folder: Path, kit: Kit, progress: Progress) -> Trial:
+    if not ((folder / "enroll").is_dir() and (folder / "probe").is_dir()):
+        raise MacegateError(
+            f"{folder} lacks enroll/ or probe/; put a folder for each person in both."
+        )
+    to_enrol, templates, refused = people_folders(folder / "enroll"), {}, []
+    for name, files in progress(list(to_enrol.items()), "Enrolling"):
+        portraits, refusals = gather(files, kit.finder)
+        refused += refusals
+        if portraits:
+            templates[name] = kit.study(portraits).template
+    people = [Person(id=name, name=name) for name in templates]
+    judge = Judge(kit.bundle(1, people, list(templates.values()), DEFAULT_RISK))
+    spelling = {name_key(name): name for name in to_enrol}
+    probes = [
+        (spelling.get(name_key(name), name), path)
+        for name, files in people_folders(folder / "probe").items()
+        for path in files
+        if not is_video(path)
+    ]
+    scores = np.full((len(probes), len(to_enrol)), -np.inf, np.float32)
+    enrolled = [name in templates for name in to_enrol]
+    for row, (_, path) in enumerate(progress(probes, "Probing")):
+        try:
+            if (verdict := judge.still(read_photo(path))).reason in _JUDGED:
+                scores[row, enrolled] = verdict.scores
+        except MacegateError as error:
+            refused.append(str(error))
+    trial = Trial(list(to_enrol), np.array([name for name, _ in probes], str), scores, refused)
+    if trial.genuine.all() or not trial.genuine.any():
+        raise MacegateError(
+            f"{folder} needs probes of an enrolled person, and of someone else; "
+            "give a person's folders the same name under enroll/ and probe/."
+        )
+    return trial

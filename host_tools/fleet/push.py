@@ -1,0 +1,79 @@
+"""Send the newest bundle to every door.
+
+Each door gets the manifest and the pieces that it lacks, sealed for it alone. They are retained,
+so a door that is offline fetches them when it returns, with no host running.
+"""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from edge import crypto
+from edge.errors import MacegateError
+from host_tools.fleet.connection import Fleet
+from host_tools.fleet.doors import Door
+from host_tools.fleet.status import why_behind
+from host_tools.site import bundles
+
+_SEND_SECONDS = 120.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    bundle: int
+    confirmed: list[str]
+    unconfirmed: dict[str, str]
+    """Why not, by door."""
+    sent_bytes: int
+
+
+def push(fleet: Fleet, timeout: float) -> Outcome:
+    """Wait up to ``timeout`` seconds, from when all is sent, for each door to confirm."""
+    site = fleet.site
+    signed, pieces = bundles.read_newest(site)
+    version = bundles.manifest_of(site, signed).version
+    offered: dict[str, tuple[int, int | None]] = {}
+    sent, deadline = 0, None
+    while True:
+        for door in fleet.doors.values():
+            # Offer again if the door turns out to hold something else, or the broker restarted.
+            basis = fleet.link.connections, door.confirmed
+            if offered.get(door.id) != basis and fleet.link.problem is None:
+                offered[door.id] = basis
+                held = bundles.signed_manifest(site, door.confirmed)
+                lacking = pieces.keys() - (
+                    bundles.manifest_of(site, held).piece_ids if held else ()
+                )
+                wanted = {door.topics.piece(name): pieces[name] for name in lacking}
+                sent += retain_only(fleet, door, wanted | {door.topics.bundle_manifest: signed})
+        behind = [door for door in fleet.doors.values() if door.confirmed != version]
+        deadline = deadline or time.monotonic() + timeout
+        if not behind or time.monotonic() > deadline:
+            break
+        list(fleet.receive(0.05))
+    if fleet.link.problem:
+        raise MacegateError(fleet.link.problem)
+    reasons = {door.id: why_behind(fleet.statuses.get(door.id), version) for door in behind}
+    return Outcome(version, [name for name in fleet.doors if name not in reasons], reasons, sent)
+
+
+def retain_only(fleet: Fleet, door: Door, wanted: Mapping[str, bytes]) -> int:
+    """Leave these messages on the broker for a door, and clear any others. Gives the bytes sent."""
+    db, link = fleet.site.db, fleet.link
+    with db:  # noted first, so that a host that dies here still knows what to clear
+        db.executemany(
+            "INSERT OR IGNORE INTO retained VALUES (?, ?)", [(door.id, t) for t in wanted]
+        )
+    left = [
+        topic for (topic,) in db.execute("SELECT topic FROM retained WHERE door = ?", (door.id,))
+    ]
+    payloads = {topic: b"" for topic in left if topic not in wanted}
+    payloads |= {
+        topic: crypto.seal(plain, door.shared_key, topic) for topic, plain in wanted.items()
+    }
+    accepted = [link.publish(topic, data, qos=1, retain=True) for topic, data in payloads.items()]
+    if all(accepted) and link.flush(_SEND_SECONDS):
+        cleared = [(door.id, topic) for topic in left if topic not in wanted]
+        with db:
+            db.executemany("DELETE FROM retained WHERE door = ? AND topic = ?", cleared)
+    return sum(map(len, payloads.values()))

@@ -1,0 +1,49 @@
+"""Enrol people from their files. A bad file is named, and the rest go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edge.errors import MacegateError
+from edge.faces.detect import FaceFinder
+from host_tools.site import people
+from host_tools.site.names import clean_name
+from host_tools.site.portraits import Portrait, portraits_from
+from host_tools.site.store import Site
+
+
+@dataclass
+class Enrolment:
+    name: str
+    id: str | None = None
+    """None if nobody was enrolled."""
+    added: int = 0
+    refused: list[str] = field(default_factory=list)
+
+
+def gather(files: Sequence[Path], finder: FaceFinder) -> tuple[list[Portrait], list[str]]:
+    """The portraits in ``files``, and a line for each file that gave none."""
+    portraits, refused = [], []
+    for path in files:
+        try:
+            portraits += portraits_from(path, finder)
+        except MacegateError as refusal:
+            refused.append(str(refusal))
+    return portraits, refused
+
+
+def enrol(site: Site, name: str, files: Sequence[Path], finder: FaceFinder) -> Enrolment:
+    result = Enrolment(name)
+    try:
+        result.name = clean_name(name)
+        if not 0 < len(files) <= people.MAX_PORTRAITS:
+            raise MacegateError(
+                f"{result.name} has {len(files)} photos and videos; "
+                f"give 1 to {people.MAX_PORTRAITS}, ideally five to ten."
+            )
+        portraits, result.refused = gather(files, finder)
+        if portraits:
+            result.id, result.added = people.add_portraits(site, name, portraits)
+    except MacegateError as refusal:
+        result.refused.append(str(refusal))
+    return result

@@ -1,0 +1,24 @@
+"""All that a site holds about one person, as files that they can open."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from edge.errors import MacegateError
+from edge.files import write_private
+from host_tools.site.events import find_events
+from host_tools.site.people import Member, describe, portraits_of
+from host_tools.site.store import Site
+
+
+def export_person(site: Site, member: Member, out: Path) -> list[Path]:
+    out.mkdir(0o700, parents=True, exist_ok=True)
+    if any(out.iterdir()):
+        raise MacegateError(f"{out} is not empty; give a new folder as --out.")
+    events = [asdict(event) for event in find_events(site, person_id=member.id)]
+    record = asdict(member) | {"photos": describe(site, member), "events": events}
+    files = {f"{portrait.id}.jpg": portrait.jpeg for portrait in portraits_of(site, member.id)}
+    files["person.json"] = json.dumps(record, ensure_ascii=False, indent=2).encode()
+    for name, content in files.items():
+        write_private(out / name, content)
+    return [out / name for name in files]

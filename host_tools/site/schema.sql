@@ -1,0 +1,66 @@
+BEGIN;
+CREATE TABLE files (name TEXT PRIMARY KEY, content BLOB NOT NULL);
+
+CREATE TABLE people (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL UNIQUE,
+    enrolled TEXT NOT NULL
+);
+CREATE TABLE portraits (
+    person TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    source TEXT NOT NULL,
+    points BLOB NOT NULL,
+    jpeg BLOB NOT NULL,
+    UNIQUE (person, id)
+);
+
+-- What `train` has worked out. It can all be made again from the portraits.
+CREATE TABLE templates (
+    person TEXT PRIMARY KEY REFERENCES people (id) ON DELETE CASCADE,
+    made_from TEXT NOT NULL,
+    notes BLOB NOT NULL,
+    spectrum BLOB NOT NULL
+);
+CREATE TABLE lookalikes (
+    person TEXT NOT NULL REFERENCES templates (person) ON DELETE CASCADE,
+    other TEXT NOT NULL REFERENCES templates (person) ON DELETE CASCADE,
+    score REAL NOT NULL
+);
+CREATE INDEX lookalikes_of_person ON lookalikes (person);
+CREATE INDEX lookalikes_of_other ON lookalikes (other);
+
+-- Older manifests stay, to tell what a door already holds. Only the newest has its pieces.
+CREATE TABLE bundles (version INTEGER PRIMARY KEY, made_from TEXT NOT NULL, manifest BLOB NOT NULL);
+CREATE TABLE pieces (id TEXT PRIMARY KEY, content BLOB NOT NULL);
+
+CREATE TABLE doors (
+    id TEXT PRIMARY KEY COLLATE NOCASE,
+    public_key TEXT NOT NULL,
+    shared_key TEXT NOT NULL,
+    confirmed INTEGER,
+    audit_log TEXT NOT NULL DEFAULT '',
+    audit_seq INTEGER NOT NULL DEFAULT 0
+);
+-- The sealed messages that the host has left on the broker, and has to clear.
+CREATE TABLE retained (door TEXT NOT NULL, topic TEXT NOT NULL, PRIMARY KEY (door, topic));
+
+-- A row with `lost` above 0 stands for that many records that a full outbox dropped.
+CREATE TABLE events (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    door TEXT NOT NULL,
+    time TEXT NOT NULL,
+    collected TEXT NOT NULL,
+    decision TEXT,
+    person TEXT,
+    person_id TEXT,
+    reason TEXT NOT NULL,
+    score REAL,
+    liveness TEXT,
+    lost INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX events_by_collected ON events (collected);
+PRAGMA user_version = 1;

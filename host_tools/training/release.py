@@ -1,0 +1,67 @@
+"""Make the site's next bundle."""
+
+import hashlib
+from dataclasses import replace
+
+from edge.bundle import Bundle, Person
+from host_tools.site import bundles
+from host_tools.site.people import Member, everyone
+from host_tools.site.settings import settings_of
+from host_tools.site.store import Site
+from host_tools.training.kit import Kit
+from host_tools.training.refresh import Advice, Progress, advise, made_from, refresh
+
+
+def _fingerprint(site: Site, kit: Kit) -> str:
+    people = [(member.id, member.name, made_from(kit, member)) for member in everyone(site)]
+    digest = hashlib.sha256(kit.finder_model)
+    digest.update(repr((settings_of(site).risk, kit.fingerprint, people)).encode())
+    return digest.hexdigest()
+
+
+def needs_training(site: Site, kit: Kit) -> bool:
+    """Whether people, models or the risk have changed since the newest bundle."""
+    newest = bundles.newest(site)
+    return newest is None or newest[1] != _fingerprint(site, kit)
+
+
+def train(site: Site, kit: Kit, progress: Progress) -> tuple[Bundle, list[Advice]]:
+    members = everyone(site)
+    people = [Person(id=member.id, name=member.name) for member in members]
+    templates = refresh(site, kit, members, progress)
+    bundle = kit.bundle(bundles.next_version(site), people, templates, settings_of(site).risk)
+    with site.db:
+        bundles.save(site, bundle, _fingerprint(site, kit))
+    return bundle, advise(site, members, bundle.thresholds.still)
+
+
+def erase(site: Site, kit: Kit, member: Member) -> None:
+    """Delete a person, and in the same transaction make a bundle that lacks them.
+
+    That bundle is the newest one less this person. It does not wait on training, which can fail,
+    and it lets in nobody who was enrolled since.
+    """
+    bundle = bundles.load(site) if bundles.newest(site) else None
+    was_current = not needs_training(site, kit)
+    with site.db:
+        site.db.execute("DELETE FROM people WHERE id = ?", (member.id,))
+        if bundle is not None:
+            stay = [i for i, person in enumerate(bundle.people) if person.id != member.id]
+            old = bundle.gallery
+            smaller = replace(
+                bundle,
+                version=bundles.next_version(site),
+                people=tuple(bundle.people[i] for i in stay),
+                gallery=replace(old, templates=old.templates[stay], levels=old.levels[stay]),
+            )
+            bundles.save(site, smaller, _fingerprint(site, kit) if was_current else "")
+
+
+def review(site: Site, kit: Kit, person_ids: set[str], progress: Progress) -> list[Advice]:
+    """What ``train`` would say of these people, as soon as they are enrolled."""
+    if not kit.calibrated:
+        return []
+    members = everyone(site)
+    refresh(site, kit, members, progress)
+    threshold = kit.calibration.thresholds(settings_of(site).risk, len(members)).still
+    return advise(site, [member for member in members if member.id in person_ids], threshold)

@@ -1,0 +1,95 @@
+"""Measure a calibration from the faces of strangers."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.vq import kmeans2
+
+from edge.arrays import Floats
+from edge.errors import MacegateError
+from edge.faces.detect import FaceFinder
+from edge.filters.channels import Channels, unit
+from host_tools.site.enrolment import gather
+from host_tools.site.photos import find_media
+from host_tools.training.calibration import Calibration
+from host_tools.training.template import gallery_of, make_template
+
+MIN_STRANGERS = 40
+MIN_PHOTOS = 300
+_MAX_STRANGERS = 4000
+_MAX_CENTROIDS = 800
+_PER_CENTROID = 3
+_ENROLLED_PHOTOS = 5
+_COUNTED = 30
+"""The tail is measured as far as this many comparisons lie beyond it."""
+
+
+def centroids(maps: Floats, count: int) -> Floats:
+    """About ``count`` unit means of like faces, each of at least three."""
+    flat = maps.reshape(len(maps), -1)
+    with warnings.catch_warnings(action="ignore"):  # of empty clusters, which are dropped below
+        seeds = flat[np.random.default_rng(0).choice(len(flat), count, replace=False)]
+        means = unit(kmeans2(flat, seeds, 3, minit="matrix")[0])
+    # Each takes at least its nearest faces, so that no centroid is one person's photo.
+    nearness = means @ flat.T
+    members = nearness == nearness.max(0)
+    members |= nearness >= np.sort(nearness)[:, -_PER_CENTROID, None]
+    return unit(members.astype(np.float32) @ flat).astype(np.float16).astype(np.float32)
+
+
+def stranger_scores(people: Sequence[Floats], cohort: Floats) -> tuple[Floats, NDArray[np.int64]]:
+    """Each person's first photos against everyone's template, and whose each photo is."""
+    photos = [maps[:_ENROLLED_PHOTOS] for maps in people]
+    gallery = gallery_of(
+        [make_template(maps, cohort) for maps in photos], cohort, photos[0][0].shape
+    )
+    owner = np.repeat(np.arange(len(photos)), [len(maps) for maps in photos])
+    return np.array([gallery.scores(probe) for maps in photos for probe in maps]), owner
+
+
+def measure(
+    channels: Channels, cohort: Floats, people: Sequence[Floats], apart: NDArray[np.bool_]
+) -> Calibration:
+    """``people`` holds each one's maps, and ``apart`` says which pairs of them to count."""
+    scores, owner = stranger_scores(people, cohort)
+    impostor = scores[apart[owner]]
+    decades = np.linspace(0.3, np.log10(len(impostor) / _COUNTED), 24)
+    firsts = np.array([maps[0].ravel() for maps in people])
+    return Calibration(
+        cohort=cohort,
+        tail=np.array([decades, np.quantile(impostor, 1 - 10**-decades)], np.float32),
+        continuity=np.array(np.quantile((firsts @ firsts.T)[apart], 0.97), np.float32),
+        witness=channels.witness,
+    )
+
+
+def calibrate_from(
+    folder: Path,
+    finder: FaceFinder,
+    channels: Channels,
+    progress: Callable[[Sequence[list[Path]]], Iterable[list[Path]]],
+) -> Calibration:
+    """Each subfolder, and each loose photo, is one stranger. A third of them make the cohort."""
+    files: dict[str, list[Path]] = {}
+    for path in find_media([folder]):
+        files.setdefault((*path.relative_to(folder.absolute()).parts, "")[0], []).append(path)
+    groups = list(files.values())
+    chosen = np.random.default_rng(0).permutation(len(groups))[:_MAX_STRANGERS]
+    people = [
+        np.array([channels.maps(portrait.picture, portrait.points) for portrait in portraits])
+        for paths in progress([groups[i][:10] for i in chosen])
+        if (portraits := gather(paths, finder)[0])
+    ]
+    if len(people) < MIN_STRANGERS or sum(map(len, people)) < MIN_PHOTOS:
+        raise MacegateError(
+            f"{folder} shows {len(people)} strangers in {sum(map(len, people))} usable photos; "
+            f"give at least {MIN_STRANGERS} people in {MIN_PHOTOS} photos, a folder for each."
+        )
+    faces, people = np.concatenate(people[: len(people) // 3]), people[len(people) // 3 :]
+    cohort = np.zeros((0, faces[0].size), np.float32)
+    if channels.model is not None:
+        cohort = centroids(faces, min(len(faces) // _PER_CENTROID, _MAX_CENTROIDS))
+    return measure(channels, cohort, people, ~np.eye(len(people), dtype=bool))
