@@ -29,16 +29,20 @@ def public_key(private: str) -> str:
 def sign(json_object: bytes, private: str) -> bytes:
     """Add a last member, ``signature``, which covers the object's bytes as they were before."""
     signature = Ed25519PrivateKey.from_private_bytes(bytes.fromhex(private)).sign(json_object)
-    return json_object[:-1] + _OPEN + signature.hex().encode() + _CLOSE
+    return json_object[:-1] + _trailer(signature)
+
+
+def _trailer(signature: bytes) -> bytes:
+    return _OPEN + signature.hex().encode() + _CLOSE
 
 
 def verified(signed: bytes, public: str, what: str) -> bytes:
     """The JSON object that was signed."""
     json_object, trailer = signed[:-_TRAILER] + b"}", signed[-_TRAILER:]
     try:
-        if not (trailer.startswith(_OPEN) and trailer.endswith(_CLOSE)):
-            raise InvalidSignature
         signature = bytes.fromhex(trailer[len(_OPEN) : -len(_CLOSE)].decode())
+        if trailer != _trailer(signature):  # one spelling only, so that no copy looks new
+            raise InvalidSignature
         Ed25519PublicKey.from_public_bytes(bytes.fromhex(public)).verify(signature, json_object)
     except (InvalidSignature, ValueError):
         raise MacegateError(f"{what} is damaged, or was signed with another key.") from None

@@ -36,6 +36,11 @@ class Message:
     """On the monotonic clock."""
 
 
+def client_id(role: str, door: str, door_public_key: str) -> str:
+    """Steady across restarts, but unknown to other doors, which could take it over."""
+    return f"macegate-{role}-{door}-{door_public_key[:12]}"
+
+
 class Link:
     def __init__(
         self,
@@ -55,6 +60,7 @@ class Link:
         self._client = client = Client(CallbackAPIVersion.VERSION2, client_id)
         client.username_pw_set(broker.username, broker.password)
         client.reconnect_delay_set(1, 4)
+        client.suppress_exceptions = True  # or one in a callback would end paho's thread
         if broker.tls:
             try:
                 client.tls_set_context(ssl.create_default_context(cadata=broker.ca))
@@ -164,6 +170,5 @@ class Link:
         asked_for = any(topic_matches_sub(topic, message.topic) for topic in list(self._topics))
         if asked_for and 0 < len(message.payload) <= MAX_PAYLOAD:
             with contextlib.suppress(queue.Full):
-                self._inbox.put_nowait(
-                    Message(message.topic, message.payload, bool(message.retain), time.monotonic())
-                )
+                payload, retained = bytes(message.payload), bool(message.retain)
+                self._inbox.put_nowait(Message(message.topic, payload, retained, time.monotonic()))
