@@ -28,7 +28,8 @@ _RECORDS_BYTES = 40_000
 _REMEDY = "run `macegate train` and `macegate push`"
 
 Pieces = Mapping[str, bytes]
-_PieceIds = tuple[Annotated[str, Field(pattern=r"^[\w-]{22}$")], ...]
+_PieceIds = tuple[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{22}$")], ...]
+_Extent = Annotated[int, Field(ge=1, le=65_536)]
 
 
 class Person(Schema):
@@ -47,7 +48,7 @@ class Manifest(Schema):
     version: int = Field(ge=1)
     thresholds: Thresholds
     sidecar: Sidecar
-    shape: tuple[int, int, int]
+    shape: tuple[_Extent, _Extent, _Extent]
     finder: _PieceIds
     network: _PieceIds
     cohort: _PieceIds

@@ -12,7 +12,7 @@ from edge.access.verdict import Reason, Verdict
 from edge.cameras.sources import is_replay, open_camera
 from edge.config import EdgeConfig
 from edge.errors import MacegateError
-from edge.link.client import Link, Message
+from edge.link.client import Link, Message, client_id
 from edge.link.intake import Intake
 from edge.link.messages import Ack, Challenge, Command, Status
 from edge.link.outbox import Outbox
@@ -33,7 +33,8 @@ def run(config: EdgeConfig, state: Path, stop: threading.Event) -> None:
     topics = Topics.of(config.door)
     heard = topics.bundle_manifest, topics.challenge, topics.command, topics.audit_ack
     will = topics.status, Status(online=False).sign(config.keys.door_private)
-    link = Link(config.broker, f"macegate-door-{config.door}", heard, will)
+    name = client_id("door", config.door, crypto.public_key(config.keys.door_private))
+    link = Link(config.broker, name, heard, will)
     door = _Door(config, state, link)
     with link, ExitStack() as stack:
         if is_replay(config.camera.source):
@@ -113,20 +114,20 @@ class _Door:
             elif message.topic == topics.command:
                 seconds = Command.parse(message.payload, "A command").seconds
                 self._paused_until = message.received + seconds
+                log.info("Paused for %g s.", seconds)
             elif message.topic == topics.audit_ack:
                 ack = Ack.parse(
                     crypto.unseal(message.payload, keys.shared, message.topic), "An ack"
                 )
-                if backlog := self._outbox.answer(ack):
-                    self._link.publish(topics.audit_backlog, backlog.sign(keys.door_private))
+                backlog = self._outbox.answer(ack)
+                self._link.publish(topics.audit_backlog, backlog.sign(keys.door_private))
         except MacegateError as error:
             log.warning("%s", error)
 
     def _report_status(self, now: float) -> None:
         intake, judge, camera = self._intake, self._intake.judge, self.camera.health
-        problems = [
-            p for p in (intake.bundle_problem, intake.disk_problem, self._outbox.problem) if p
-        ]
+        faults = intake.bundle_problem, intake.disk_problem, *self._outbox.problems
+        problems = [fault for fault in faults if fault]
         current = {*problems, self._link.problem or "Connected to the broker.", f"Camera: {camera}"}
         for line in sorted(current - self._logged):
             log.info("%s", line)
@@ -135,9 +136,11 @@ class _Door:
             Status(
                 online=True,
                 camera=camera,
-                bundle=judge and judge.version,
+                bundle=judge.version if judge else None,
+                bundle_id=intake.bundle_id,
                 bundle_stored=intake.stored,
-                people=judge and len(judge.people),
+                bundle_arriving=intake.arriving,
+                people=len(judge.people) if judge else None,
                 liveness=self._config.visit.liveness,
                 paused=now < self._paused_until,
                 problems=tuple(problems),

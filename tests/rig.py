@@ -120,11 +120,15 @@ class Host:
             check=False,
         )
 
-    def __call__(self, *arguments):
-        """The command's JSON; for ``verify``, a list of its lines."""
+    def lines(self, *arguments):
+        """Each line of the command's JSON."""
         done = self.run(*arguments, "--json")
         assert done.returncode == 0, done.stderr
-        lines = [json.loads(line) for line in done.stdout.splitlines()]
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def __call__(self, *arguments):
+        """The command's JSON; for ``verify``, a list of its lines."""
+        lines = self.lines(*arguments)
         return lines if arguments[0] == "verify" else lines[0]
 
     def refusal(self, *arguments):

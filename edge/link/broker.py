@@ -29,7 +29,7 @@ class BrokerSettings(Schema):
             raise ValueError("the address must look like mqtts://host:8883 or mqtt://host:1883")
         if not 0 < self.port < 65536 or not self.host.encode("idna"):
             raise ValueError("the address has no usable host and port")
-        if not (self.tls or self.allow_plain or _is_loopback(self.host)):
+        if not (self.tls or self.allow_plain or self.loopback):
             raise ValueError(
                 "mqtt:// beyond this machine shows passwords and names to the network, "
                 "so it needs allow_plain (--allow-plain) or else mqtts://"
@@ -49,9 +49,9 @@ class BrokerSettings(Schema):
     def tls(self) -> bool:
         return urlsplit(self.url).scheme == "mqtts"
 
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    @property
+    def loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"

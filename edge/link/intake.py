@@ -36,6 +36,7 @@ class Intake:
         self._oldest_allowed = 1
         self._running_pieces: set[str] = set()
         self.judge: Judge | None = None
+        self.bundle_id: str | None = None
         self.bundle_problem: str | None = None
         self.disk_problem: str | None = None
         self._load_stored()
@@ -45,6 +46,10 @@ class Intake:
         """Whether the disk holds the running bundle, so that the host may send only a change."""
         rotted = self._incoming and self._incoming.missing & self._running_pieces
         return self.judge is not None and self._unstored is None and not rotted
+
+    @property
+    def arriving(self) -> int | None:
+        return self._incoming.manifest.version if self._incoming else None
 
     def handle(self, message: Message) -> None:
         try:
@@ -79,7 +84,9 @@ class Intake:
             if (signed := self._shelf.manifest()) is not None:
                 manifest = Manifest.verify(signed, self._site_key)
                 self._oldest_allowed = manifest.version  # even if its pieces turn out damaged
-                self._run(manifest, {})
+                stored = _Transfer(signed, manifest, set())
+                self._run(stored)
+                self._unstored = stored if self._shelf.interrupted else None
         except MacegateError as error:
             self.bundle_problem = str(error)
         except OSError as error:
@@ -114,13 +121,15 @@ class Intake:
 
     def _swap(self, transfer: _Transfer) -> None:
         self._incoming = None
-        self._run(transfer.manifest, transfer.unsaved)
+        self._run(transfer)
         self._unstored = transfer
         self.store()
 
-    def _run(self, manifest: Manifest, in_memory: dict[str, bytes]) -> None:
-        self.judge = Judge(unpack(manifest, self._shelf.pieces(manifest.piece_ids) | in_memory))
-        self._running_pieces = manifest.piece_ids
+    def _run(self, transfer: _Transfer) -> None:
+        manifest = transfer.manifest
+        pieces = self._shelf.pieces(manifest.piece_ids) | transfer.unsaved
+        self.judge = Judge(unpack(manifest, pieces))
+        self._running_pieces, self.bundle_id = manifest.piece_ids, piece_id(transfer.signed)
         self._oldest_allowed, self.bundle_problem = manifest.version + 1, None
         log.info(
             "Running bundle %d; people enrolled: %d.", manifest.version, len(self.judge.people)

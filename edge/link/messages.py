@@ -1,6 +1,7 @@
 """What is said over MQTT. docs/mqtt.md describes each message."""
 
-from typing import Literal, Self
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field
 
@@ -10,6 +11,10 @@ from edge.schema import Schema
 
 NONCE_SECONDS = 2.0
 """How long a lock honours its own nonce, and so how long a decision lasts."""
+_Time = Annotated[
+    AwareDatetime, Field(gt=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))
+]
+_Seq = Annotated[int, Field(ge=0, lt=2**62)]
 
 
 class Signed(Schema):
@@ -34,20 +39,24 @@ class Decision(Signed):
     reason: Reason
     score: float | None
     liveness: LivenessResult
-    time: AwareDatetime
-    expires_at: AwareDatetime
+    time: _Time
+    expires_at: _Time
     request_id: str | None = None
     nonce: str | None
 
 
 class Status(Signed):
     online: bool
+    time: _Time | None = None
     camera: str | None = None
     fps: float | None = None
-    bundle: int | None = None
+    bundle: int | None = Field(default=None, ge=1)
     """The version that is deciding."""
+    bundle_id: str | None = None
+    """The hash of its manifest: a site restored from a backup can use a version twice."""
     bundle_stored: bool = False
     """Whether that version is also the one that a restart would load."""
+    bundle_arriving: int | None = None
     people: int | None = None
     liveness: bool | None = None
     paused: bool = False
@@ -61,7 +70,7 @@ class LockStatus(Schema):
 
 
 class Record(Schema):
-    seq: int
+    seq: _Seq
     decision: Decision
 
 
@@ -79,7 +88,7 @@ class Ack(Schema):
     """The host holds every record of ``log`` up to ``seq``, and asks for the next ones."""
 
     log: str
-    seq: int = Field(ge=0, lt=2**62)
+    seq: _Seq
     request: str = Field(max_length=64)
 
 

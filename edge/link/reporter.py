@@ -37,8 +37,8 @@ class Reporter:
             id=secrets.token_hex(16),
             door=self._door,
             decision=verdict.decision,
-            person=person and person.name,
-            person_id=person and person.id,
+            person=person.name if person else None,
+            person_id=person.id if person else None,
             reason=verdict.reason,
             score=verdict.score,
             liveness=verdict.liveness,
@@ -52,7 +52,8 @@ class Reporter:
         record = decision.model_dump_json(exclude={"nonce", "expires_at"})
         self._link.publish(self._topics.audit, record.encode(), qos=1)
         outcome = "sent" if sent else "recorded, but not sent"
-        log.info("%s (%s, score %s): %s", verdict.decision, verdict.reason, verdict.score, outcome)
+        said = f"{verdict.decision} ({verdict.reason}, score {verdict.score})"
+        log.info("Decision %s: %s, %s.", decision.id, said, outcome)
 
     def prompt(self, prompt: Prompt) -> None:
         if prompt != self._prompt:
@@ -76,5 +77,6 @@ class Reporter:
             self._said_at, self._frames = now, 0
         if due or current != self._said:
             self._said = current
-            payload = status.model_copy(update={"fps": self._fps}).sign(self._key)
+            dated = status.model_copy(update={"fps": self._fps, "time": datetime.now(UTC)})
+            payload = dated.sign(self._key)
             self._link.publish(self._topics.status, payload, qos=1, retain=True)

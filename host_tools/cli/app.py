@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from host_tools.cli import demo, doors, enroll, evaluate, people, reproduce, setup, train, verify
+from host_tools.cli import (
+    broker,
+    demo,
+    doors,
+    enroll,
+    evaluate,
+    events,
+    people,
+    reproduce,
+    setup,
+    train,
+    verify,
+)
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -31,5 +43,7 @@ app.command()(verify.verify)
 app.add_typer(doors.app, name="door")
 app.command()(doors.push)
 app.command()(doors.status)
+app.command()(events.events)
+app.add_typer(broker.app, name="broker")
 app.command()(evaluate.evaluate)
 app.add_typer(reproduce.app, name="reproduce")

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from host_tools.fleet.push import Outcome
 
 app = typer.Typer(no_args_is_help=True, help="Add, list and remove doors.")
+_REGENERATE = (
+    "If `macegate broker config` set up the broker, run it again and restart the broker, "
+    "so that it {} this door's accounts."
+)
 _Id = Annotated[str, typer.Argument(metavar="ID", help="Letters, digits, - and _.")]
 
 
@@ -38,6 +42,7 @@ def add(
         emit({"id": door.id, "public_key": door.public_key, "folder": str(out.absolute())})
     else:
         say(f"Added door {door.id}. Its keys are in {out}, and nowhere else.")
+        note(_REGENERATE.format("knows"))
         note("Next: at the door, `macegate-edge run --config edge.toml`; here, `macegate push`")
 
 
@@ -77,6 +82,7 @@ def remove(context: typer.Context, door_id: _Id, as_json: JsonFlag = False) -> N
         emit({"removed": door.id})
     else:
         say(f"Removed door {door.id}.")
+    note(_REGENERATE.format("forgets"))
     note("It goes on deciding with the bundle that it has: switch it off, and wipe its card.")
 
 
@@ -149,5 +155,7 @@ def status(context: typer.Context, as_json: JsonFlag = False) -> None:
         ],
     )
     for door in doors:
+        if door.bundle_arriving:
+            say(f"{door.id}: Bundle {door.bundle_arriving} is arriving; if it stalls, push again.")
         for problem in door.problems:
             say(f"{door.id}: {problem}")

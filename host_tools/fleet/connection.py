@@ -11,31 +11,45 @@ from edge.errors import MacegateError
 from edge.link.client import Link, Message
 from edge.link.messages import LockStatus, Status
 from edge.link.topics import Topics
-from host_tools.fleet.doors import account, all_doors
+from host_tools.fleet.doors import Door, all_doors, host_account
+from host_tools.site import bundles
 from host_tools.site.settings import settings_of
 from host_tools.site.store import Site
 
 log = logging.getLogger(__name__)
 _ANSWER_SECONDS = 10.0
 _ANY_DOOR = Topics.of("+")
+_CREDIBLE_LEAD = 1_000_000
+"""A door's version can raise the site's, but a stolen door must not run it out of numbers."""
+ECHO = "macegate/_host"
 
 
 class Fleet:
     def __init__(self, site: Site, link: Link) -> None:
         self.site, self.link = site, link
-        self.doors = {door.id: door for door in all_doors(site)}
         self.statuses: dict[str, Status] = {}
         self.locks: dict[str, LockStatus] = {}
+        self.news = False
+        """Set when a door decides or comes online. Whoever waits for that clears it."""
+        self.reload_doors()
+
+    def reload_doors(self) -> None:
+        self.doors = {door.id: door for door in all_doors(self.site)}
+
+    def sender(self, message: Message) -> Door | None:
+        return self.doors.get(message.topic.split("/")[1])
 
     def receive(self, timeout: float) -> Iterator[Message]:
         """Take in statuses, and hand on every other message."""
         for message in self.link.receive(timeout):
-            door = self.doors.get(message.topic.split("/")[1])
+            door = self.sender(message)
             try:
                 if door and message.topic == door.topics.status:
                     self._note(door.id, Status.verify(message.payload, door.public_key))
                 elif door and message.topic == door.topics.lock_status:
                     self.locks[door.id] = LockStatus.parse(message.payload, "A lock's status")
+                elif door and message.topic == door.topics.audit:
+                    self.news = True
                 else:
                     yield message
             except MacegateError as error:
@@ -43,7 +57,7 @@ class Fleet:
 
     def catch_up(self) -> None:
         """Wait for the retained statuses, which a broker sends ahead of our own echo."""
-        echo = f"macegate/_host/{secrets.token_hex(8)}"
+        echo = f"{ECHO}/{secrets.token_hex(8)}"
         self.link.subscribe(echo)
         self.link.publish(echo, b"echo", qos=1)
         deadline = time.monotonic() + _ANSWER_SECONDS
@@ -55,22 +69,26 @@ class Fleet:
                 )
 
     def _note(self, door_id: str, status: Status) -> None:
+        door, earlier = self.doors[door_id], self.statuses.get(door_id)
         self.statuses[door_id] = status
-        confirmed = status.bundle if status.bundle_stored else None
-        if status.online and confirmed != self.doors[door_id].confirmed:
-            self.doors[door_id] = replace(self.doors[door_id], confirmed=confirmed)
+        self.news |= status.online and not (earlier and earlier.online)
+        version, digest = (status.bundle, status.bundle_id) if status.bundle_stored else (None,) * 2
+        if not status.online or (version, digest) == (door.confirmed, door.confirmed_id):
+            return
+        if (version or 0) < bundles.next_version(self.site) + _CREDIBLE_LEAD:
+            self.doors[door_id] = replace(door, confirmed=version, confirmed_id=digest)
             with self.site.db:
-                query = "UPDATE doors SET confirmed = ? WHERE id = ?"
-                self.site.db.execute(query, (confirmed, door_id))
+                query = "UPDATE doors SET confirmed = ?, confirmed_id = ? WHERE id = ?"
+                self.site.db.execute(query, (version, digest, door_id))
 
 
 @contextmanager
-def connect(site: Site) -> Iterator[Fleet]:
+def connect(site: Site, *, audit: bool = False) -> Iterator[Fleet]:
     settings = settings_of(site)
-    broker = settings.broker
-    if broker.username is None:
-        broker = broker.model_copy(update=vars(account(settings, "host")))
-    topics = _ANY_DOOR.status, _ANY_DOOR.lock_status
+    broker = settings.broker.model_copy(update=vars(host_account(settings)))
+    topics = [_ANY_DOOR.status, _ANY_DOOR.lock_status]
+    if audit:
+        topics += [_ANY_DOOR.audit, _ANY_DOOR.audit_backlog]
     with Link(broker, f"macegate-host-{secrets.token_hex(4)}", topics) as link:
         if not link.wait_connected(_ANSWER_SECONDS):
             raise MacegateError(link.problem)

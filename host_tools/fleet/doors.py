@@ -1,12 +1,13 @@
 """The doors of a site: their keys, their broker accounts, and the folder that each one gets."""
 
 import hmac
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import tomli_w
 
 from edge import crypto
+from edge.bundle import piece_id
 from edge.errors import MacegateError
 from edge.files import write_private
 from edge.link.topics import DoorId, Topics
@@ -26,19 +27,24 @@ class _NewDoor(Schema):
 class Door:
     id: str
     public_key: str
-    shared_key: str
+    shared_key: str = field(repr=False)
     confirmed: int | None
     """The bundle version that it last reported as running and stored."""
+    confirmed_id: str | None
+    """The hash of that bundle's manifest."""
 
     @property
     def topics(self) -> Topics:
         return Topics.of(self.id)
 
+    def holds(self, signed_manifest: bytes | None) -> bool:
+        return signed_manifest is not None and piece_id(signed_manifest) == self.confirmed_id
+
 
 @dataclass(frozen=True)
 class Account:
     username: str
-    password: str
+    password: str = field(repr=False)
 
 
 def account(settings: Settings, role: str, door: Door | None = None) -> Account:
@@ -53,8 +59,15 @@ def account(settings: Settings, role: str, door: Door | None = None) -> Account:
     )
 
 
+def host_account(settings: Settings) -> Account:
+    broker = settings.broker
+    if broker.username is None:
+        return account(settings, "host")
+    return Account(broker.username, broker.password or "")
+
+
 def all_doors(site: Site) -> list[Door]:
-    query = "SELECT id, public_key, shared_key, confirmed FROM doors ORDER BY id"
+    query = "SELECT id, public_key, shared_key, confirmed, confirmed_id FROM doors ORDER BY id"
     return [Door(*row) for row in site.db.execute(query)]
 
 
@@ -76,7 +89,7 @@ def add_door(site: Site, door_id: str, out: Path, own_account: Account | None = 
     if (out / "edge.toml").exists() or (out / "lock.toml").exists():
         raise MacegateError(f"{out} holds a door's keys already; give another folder as --out.")
     private = crypto.new_key()
-    door = Door(door_id, crypto.public_key(private), crypto.new_key(), None)
+    door = Door(door_id, crypto.public_key(private), crypto.new_key(), None, None)
     site_public = crypto.public_key(settings.private_key)
     keys = {"site_public": site_public, "door_private": private, "shared": door.shared_key}
     out.mkdir(0o700, parents=True, exist_ok=True)

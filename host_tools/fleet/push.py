@@ -14,6 +14,7 @@ from host_tools.fleet.connection import Fleet
 from host_tools.fleet.doors import Door
 from host_tools.fleet.status import why_behind
 from host_tools.site import bundles
+from host_tools.site.store import Site
 
 _SEND_SECONDS = 120.0
 
@@ -32,21 +33,18 @@ def push(fleet: Fleet, timeout: float) -> Outcome:
     site = fleet.site
     signed, pieces = bundles.read_newest(site)
     version = bundles.manifest_of(site, signed).version
-    offered: dict[str, tuple[int, int | None]] = {}
+    offered: dict[str, tuple[int, str | None]] = {}
     sent, deadline = 0, None
     while True:
         for door in fleet.doors.values():
             # Offer again if the door turns out to hold something else, or the broker restarted.
-            basis = fleet.link.connections, door.confirmed
+            basis = fleet.link.connections, door.confirmed_id
             if offered.get(door.id) != basis and fleet.link.problem is None:
                 offered[door.id] = basis
-                held = bundles.signed_manifest(site, door.confirmed)
-                lacking = pieces.keys() - (
-                    bundles.manifest_of(site, held).piece_ids if held else ()
-                )
+                lacking = pieces.keys() - _surely_held(site, door, version)
                 wanted = {door.topics.piece(name): pieces[name] for name in lacking}
                 sent += retain_only(fleet, door, wanted | {door.topics.bundle_manifest: signed})
-        behind = [door for door in fleet.doors.values() if door.confirmed != version]
+        behind = [door for door in fleet.doors.values() if not door.holds(signed)]
         deadline = deadline or time.monotonic() + timeout
         if not behind or time.monotonic() > deadline:
             break
@@ -55,6 +53,15 @@ def push(fleet: Fleet, timeout: float) -> Outcome:
         raise MacegateError(fleet.link.problem)
     reasons = {door.id: why_behind(fleet.statuses.get(door.id), version) for door in behind}
     return Outcome(version, [name for name in fleet.doors if name not in reasons], reasons, sent)
+
+
+def _surely_held(site: Site, door: Door, newest: int) -> set[str]:
+    """The pieces of every bundle that the door may have by now: it updates with no host looking."""
+    if door.confirmed is None or not door.holds(bundles.signed_manifest(site, door.confirmed)):
+        return set()
+    query = "SELECT manifest FROM bundles WHERE version BETWEEN ? AND ?"
+    since = site.db.execute(query, (door.confirmed, newest))
+    return set.intersection(*(bundles.manifest_of(site, signed).piece_ids for (signed,) in since))
 
 
 def retain_only(fleet: Fleet, door: Door, wanted: Mapping[str, bytes]) -> int:

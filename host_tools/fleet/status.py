@@ -1,9 +1,15 @@
 """How each door is doing."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from edge.link.messages import Status
 from host_tools.fleet.connection import Fleet
+from host_tools.site import bundles
+from host_tools.site.events import lost_records
+from host_tools.site.store import Site
+
+_CLOCK_SLACK = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -12,6 +18,7 @@ class DoorReport:
     online: bool
     bundle: int | None
     """For a door that is offline, the last that it confirmed."""
+    bundle_arriving: int | None
     up_to_date: bool
     camera: str | None
     fps: float | None
@@ -27,13 +34,27 @@ def why_behind(status: Status | None, version: int) -> str:
         return "never seen"
     if not status.online:
         return "offline"
-    if (status.bundle or 0) > version:
+    if status.problems:
+        return " ".join(status.problems).rstrip(".")
+    if (status.bundle or 0) >= version:
         return f"it has bundle {status.bundle}, so run `macegate train` to get past that"
-    return " ".join(status.problems).rstrip(".") or "no answer yet"
+    return "still receiving it" if status.bundle_arriving else "no answer yet"
+
+
+def _problems(site: Site, door_id: str, status: Status) -> list[str]:
+    problems = list(status.problems)
+    if status.time and abs(datetime.now(UTC) - status.time) > _CLOCK_SLACK:
+        problems.append(
+            f"Its last report is dated {status.time:%Y-%m-%d %H:%M} UTC: its clock is wrong, which "
+            "misdates its events, or it has gone without the broker noticing; check the door."
+        )
+    if lost := lost_records(site, door_id):
+        problems.append(f"Audit records lost: {lost}; run `macegate events` more often.")
+    return problems
 
 
 def report(fleet: Fleet, version: int | None) -> list[DoorReport]:
-    reports = []
+    reports, newest = [], bundles.signed_manifest(fleet.site, version)
     for door in fleet.doors.values():
         status, lock = fleet.statuses.get(door.id, Status(online=False)), fleet.locks.get(door.id)
         reports.append(
@@ -41,13 +62,14 @@ def report(fleet: Fleet, version: int | None) -> list[DoorReport]:
                 id=door.id,
                 online=status.online,
                 bundle=status.bundle if status.online else door.confirmed,
-                up_to_date=version is not None and door.confirmed == version,
+                bundle_arriving=status.bundle_arriving,
+                up_to_date=door.holds(newest),
                 camera=status.camera,
                 fps=status.fps,
                 liveness=status.liveness,
                 paused=status.paused,
                 lock_online=None if lock is None else lock.online,
-                problems=list(status.problems),
+                problems=_problems(fleet.site, door.id, status),
             )
         )
     return reports

@@ -41,8 +41,14 @@ CREATE TABLE doors (
     public_key TEXT NOT NULL,
     shared_key TEXT NOT NULL,
     confirmed INTEGER,
-    audit_log TEXT NOT NULL DEFAULT '',
-    audit_seq INTEGER NOT NULL DEFAULT 0
+    confirmed_id TEXT
+);
+-- How far each of a door's outboxes has been collected.
+CREATE TABLE audit_logs (
+    door TEXT NOT NULL,
+    log TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    PRIMARY KEY (door, log)
 );
 -- The sealed messages that the host has left on the broker, and has to clear.
 CREATE TABLE retained (door TEXT NOT NULL, topic TEXT NOT NULL, PRIMARY KEY (door, topic));
@@ -63,4 +69,5 @@ CREATE TABLE events (
     lost INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX events_by_collected ON events (collected);
+CREATE INDEX gaps_by_door ON events (door) WHERE lost > 0;
 PRAGMA user_version = 1;
