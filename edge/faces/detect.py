@@ -36,7 +36,7 @@ class FaceFinder:
         self._graph = DetectorGraph(model)
 
     def scan(self, picture: Picture) -> list[Face]:
-        """The faces in a camera frame, from a sixteenth of its width up to all of it."""
+        """The faces in a camera frame, from 1/16 of its width (YuNet: 1/13) up to all of it."""
         picture = self._graph.convert(picture)
         finds = self._quick_look(picture, _SCAN_SIDE, step=4)
         return self._confirm(picture, finds[:_SCAN_LOOKS], known=[])
@@ -45,7 +45,8 @@ class FaceFinder:
         """The faces in a photo of any size or crop: those of ``scan``, and what that misses."""
         picture = self._graph.convert(picture)
         finds = self._quick_look(picture, _SEARCH_SIDE, step=2)
-        return self._confirm(picture, finds[:_SEARCH_LOOKS], known=self.scan(picture))
+        faces = self._confirm(picture, finds[:_SEARCH_LOOKS], known=self.scan(picture))
+        return faces or self._as_tight_crop(picture)
 
     def follow(self, picture: Picture, face: Face) -> Face | None:
         """The same face in a later frame, from a look at its surroundings alone."""
@@ -68,6 +69,16 @@ class FaceFinder:
             for face in self._graph.detect(copy, _WORTH_A_LOOK)
         ]
         return sorted(finds, key=lambda face: -face.size * face.confidence**4)
+
+    def _as_tight_crop(self, picture: Picture) -> list[Face]:
+        """A face that fills the picture. YuNet sees one only if a black frame outlines it."""
+        shorter, longer = sorted(picture.shape[:2])
+        if shorter < max(_SMALLEST, longer / 2):
+            return []
+        copy = _shrink(picture, min(LOOK_SIDE / shorter, 1.0) * np.array(picture.shape[:2]))
+        framed, back = _bordered(copy, picture, min(copy.shape[:2]) // 3, cv2.BORDER_CONSTANT)
+        faces = (face.mapped(back) for face in self.scan(framed))
+        return [face for face in faces if face.size > 0.6 * shorter]
 
     def _close_look(self, picture: Picture, face: Face) -> Face | None:
         aim = _aim(face)
@@ -92,20 +103,26 @@ def _pyramid(picture: Picture, side: int, step: int) -> Iterator[tuple[Picture, 
     scale = min(side / max(height, width), 1.0)
     copy = picture
     while (shorter := min(height, width) * scale) >= _SMALLEST:
-        copy = _shrink(copy, round(width * scale), round(height * scale))
+        copy = _shrink(copy, scale * np.array([height, width]))
         # A face that fills a small copy is found more surely with some room around it.
         margin = _MARGIN if shorter <= LOOK_SIDE else 0
-        padded = cv2.copyMakeBorder(copy, *(margin,) * 4, cv2.BORDER_REPLICATE)
-        across, down = width / copy.shape[1], height / copy.shape[0]
-        left, top = (across * (0.5 - margin) - 0.5, down * (0.5 - margin) - 0.5)
-        yield cast("Picture", padded), np.array([[across, 0, left], [0, down, top]], np.float32)
+        yield _bordered(copy, picture, margin, cv2.BORDER_REPLICATE)
         if shorter <= LOOK_FACE * 4 / 3:
             return
         scale /= step
 
 
-def _shrink(picture: Picture, width: int, height: int) -> Picture:
+def _bordered(copy: Picture, picture: Picture, margin: int, border: int) -> tuple[Picture, Floats]:
+    """A smaller copy with a border round it, and the 2x3 matrix that leads back to the picture."""
+    across, down = picture.shape[1] / copy.shape[1], picture.shape[0] / copy.shape[0]
+    left, top = across * (0.5 - margin) - 0.5, down * (0.5 - margin) - 0.5
+    bordered = cv2.copyMakeBorder(copy, margin, margin, margin, margin, border)
+    return cast("Picture", bordered), np.array([[across, 0, left], [0, down, top]], np.float32)
+
+
+def _shrink(picture: Picture, shape: Floats) -> Picture:
     """Halve while that is possible: OpenCV averages over any other ratio far more slowly."""
+    height, width = (round(side) for side in shape.tolist())
     while picture.shape[1] > width or picture.shape[0] > height:
         size = max(picture.shape[1] // 2, width), max(picture.shape[0] // 2, height)
         picture = cast("Picture", cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR))
@@ -123,7 +140,7 @@ def _aim(face: Face) -> Floats:
 
 
 def _well_aimed(aimed_at: Face, seen: Face) -> bool:
-    return float(np.abs(seen.points - aimed_at.points).max()) < 0.08 * seen.size
+    return float(np.abs(seen.points - aimed_at.points).max()) < 0.05 * seen.size
 
 
 def _in_view(face: Face, picture: Picture) -> bool:
