@@ -26,9 +26,9 @@ _LONGEST_STEP = 0.2
 _LEAST_PARALLAX = 0.04
 _ON_THE_WAY = ((0.1, 0.5), (0.5, 0.9))
 """A turn must have been seen in each of these parts of it."""
-_LEAST_IN_A_STAGE = 0.005
+_LEAST_IN_A_STAGE = 0.003
 """Each of the three stages between those views must show parallax: two or three stills cannot."""
-_LEAST_IN_ALL_STAGES = 0.015
+_LEAST_IN_ALL_STAGES = 0.008
 """Flow over a whole turn is now and then wrong both ways alike; the short ones must bear it out."""
 
 
