@@ -98,4 +98,4 @@ class Challenge(Schema):
 
 class Command(Schema):
     command: Literal["pause"]
-    seconds: float = Field(ge=0, le=86_400, description="0 ends a pause.")
+    seconds: float = Field(ge=0, le=86_400, strict=True, description="0 ends a pause.")
