@@ -50,6 +50,12 @@ class PatchGrid:
         fade = np.sin(np.pi / 2 * np.minimum(inward / _TAPER, 1)) ** 2
         self._window = np.outer(fade, fade).astype(np.float32)
 
+        # Whitening makes peaks a pixel wide, so in a large face they miss each other at the least
+        # change of pose. This is the blur that a face of 64 pixels has from its coarser pixels.
+        variance = max((size / 64) ** 2 - 1, 0) / 12
+        squared = np.fft.fftfreq(padded)[:, None] ** 2 + np.fft.rfftfreq(padded) ** 2
+        self._soften = np.exp(-2 * np.pi**2 * variance * squared).astype(np.float32)
+
         # The rows of the inverse transform for the wanted shifts: far less work than all of it.
         waves = np.exp(2j * np.pi * np.outer(np.r_[:reach, -reach:0], np.arange(padded)) / padded)
         self._weights = column_weights(self.padded)
@@ -65,7 +71,8 @@ class PatchGrid:
         margin = (0, self.padded[0] - len(self._window))
         spectra = spectra_of(np.pad(patches, ((0, 0), margin, margin)))
         power = np.abs(spectra) ** 2
-        return self.unit(spectra / np.sqrt(power + _NOISE * self._energy(power) + 1e-20))
+        white = spectra / np.sqrt(power + _NOISE * self._energy(power) + 1e-20)
+        return self.unit(white * self._soften)
 
     def unit(self, spectra: Spectra) -> Spectra:
         """Each patch scaled so that its plane against itself peaks at 1."""

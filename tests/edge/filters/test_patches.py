@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from edge.filters.correlation import correlate
 from edge.filters.patches import PatchGrid, even_light
 
-grids = st.builds(PatchGrid, st.sampled_from([32, 50, 64]), st.integers(1, 6))
+grids = st.builds(PatchGrid, st.sampled_from([32, 50, 64, 96]), st.integers(1, 6))
 seeds = st.integers(0, 2**32 - 1)
 
 
