@@ -19,7 +19,7 @@ from edge.link.outbox import Outbox
 from edge.link.reporter import Reporter
 from edge.link.shelf import Shelf
 from edge.link.topics import Topics
-from edge.service import notify
+from edge.service import notify, release_memory
 from edge.watcher import Watcher
 
 log = logging.getLogger(__name__)
@@ -63,10 +63,10 @@ class _Door:
 
     def step(self) -> None:
         frame = self.camera.newest(timeout=0.1)
-        judge = self._intake.judge
+        running = self._intake.bundle_id
         for message in self._link.receive():
             self._hear(message)
-        if self._intake.judge is not judge:
+        if self._intake.bundle_id != running:
             self._take_up_bundle()
             return
         now, backoffs = time.monotonic(), self._watcher.backoffs
@@ -91,6 +91,7 @@ class _Door:
             self.open_camera()
         else:
             self._watcher.use(self._intake.judge)
+        release_memory()
 
     def _announce(self, verdicts: list[Verdict], captured: float) -> None:
         for verdict in verdicts:

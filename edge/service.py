@@ -1,6 +1,7 @@
-"""Life as a system service: stop on a signal, and tell systemd how things stand."""
+"""Life as a system service: stop on a signal, tell systemd how things stand, and stay small."""
 
 import contextlib
+import ctypes
 import os
 import signal
 import socket
@@ -21,3 +22,9 @@ def notify(state: str) -> None:
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sock, contextlib.suppress(OSError):
             target = "\0" + address[1:] if address.startswith("@") else address
             sock.sendto(state.encode(), socket.MSG_DONTWAIT, target)
+
+
+def release_memory() -> None:
+    """Give freed memory back. glibc would keep some 30 MB after a few changes of bundle."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -83,7 +83,7 @@ def _collect_once(site: "Site", timeout: float) -> Iterator[None]:
     try:
         if all_doors(site):
             with connect(site, audit=True) as fleet:
-                if missed := collect(fleet, timeout):
+                if missed := collect(fleet, fleet.doors, timeout):
                     note(f"No answer from {', '.join(missed)}; any newer events are waiting there.")
     except MacegateError as error:
         note(f"These are only the events collected earlier. {error}")

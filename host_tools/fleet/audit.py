@@ -7,6 +7,7 @@ then acks those, which the door deletes. Either side may die at any point, and n
 import logging
 import secrets
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -29,16 +30,16 @@ class _Asking:
     sent: float | None = None
 
 
-def collect(fleet: Fleet, timeout: float) -> list[str]:
-    """Empty the outbox of each door that is online. Gives the doors that could not be emptied."""
-    online = [door for door, status in fleet.statuses.items() if status.online]
-    asking = {door: _asking("", 0) for door in online if door in fleet.doors}
+def collect(fleet: Fleet, doors: Collection[str], timeout: float) -> list[str]:
+    """Empty these doors' outboxes. Gives those that are offline, or silent for ``timeout``."""
+    online = {door for door, status in fleet.statuses.items() if status.online}
+    asking = {door: _asking("", 0) for door in doors if door in online and door in fleet.doors}
     while waiting := [d for d in asking if time.monotonic() - asking[d].since < timeout]:
         for door in waiting:
             _ask(fleet, fleet.doors[door], asking[door])
         for message in fleet.receive(0.1):
             _hear(fleet, message, asking)
-    return [door for door in fleet.doors if door in asking or door not in online]
+    return [door for door in doors if door in asking or door not in online]
 
 
 def _asking(log_id: str, seq: int) -> _Asking:

@@ -29,8 +29,8 @@ class Fleet:
         self.site, self.link = site, link
         self.statuses: dict[str, Status] = {}
         self.locks: dict[str, LockStatus] = {}
-        self.news = False
-        """Set when a door decides or comes online. Whoever waits for that clears it."""
+        self.news: set[str] = set()
+        """The doors that have decided or come online, until whoever waits for that clears it."""
         self.reload_doors()
 
     def reload_doors(self) -> None:
@@ -49,7 +49,7 @@ class Fleet:
                 elif door and message.topic == door.topics.lock_status:
                     self.locks[door.id] = LockStatus.parse(message.payload, "A lock's status")
                 elif door and message.topic == door.topics.audit:
-                    self.news = True
+                    self.news.add(door.id)
                 else:
                     yield message
             except MacegateError as error:
@@ -71,7 +71,8 @@ class Fleet:
     def _note(self, door_id: str, status: Status) -> None:
         door, earlier = self.doors[door_id], self.statuses.get(door_id)
         self.statuses[door_id] = status
-        self.news |= status.online and not (earlier and earlier.online)
+        if status.online and not (earlier and earlier.online):
+            self.news.add(door_id)
         version, digest = (status.bundle, status.bundle_id) if status.bundle_stored else (None,) * 2
         if not status.online or (version, digest) == (door.confirmed, door.confirmed_id):
             return

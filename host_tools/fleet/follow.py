@@ -1,6 +1,7 @@
 """Keep collecting audit records as the doors make them, through any outage."""
 
 import logging
+import math
 import time
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ from host_tools.fleet.connection import Fleet, connect
 from host_tools.site.store import Site
 
 log = logging.getLogger(__name__)
-_POLL_SECONDS = 10.0
+_POLL_SECONDS = 30.0
 _RETRY_SECONDS = 2.0
 
 
@@ -21,11 +22,7 @@ def follow(site: Site, timeout: float) -> Iterator[None]:
         try:
             with connect(site, audit=True) as fleet:
                 logged = None
-                while fleet.link.problem is None:
-                    fleet.reload_doors()
-                    collect(fleet, timeout)
-                    yield
-                    _wait_for_news(fleet)
+                yield from _while_connected(fleet, timeout)
         except MacegateError as error:
             if logged != str(error):
                 logged = str(error)
@@ -34,8 +31,15 @@ def follow(site: Site, timeout: float) -> Iterator[None]:
         time.sleep(_RETRY_SECONDS)
 
 
-def _wait_for_news(fleet: Fleet) -> None:
-    deadline = time.monotonic() + _POLL_SECONDS
-    while not fleet.news and fleet.link.problem is None and time.monotonic() < deadline:
+def _while_connected(fleet: Fleet, timeout: float) -> Iterator[None]:
+    """Ask a door when it has news, and all of them now and then, in case that news was missed."""
+    polled = -math.inf
+    while fleet.link.problem is None:
         list(fleet.receive(0.2))
-    fleet.news = False
+        if poll := time.monotonic() - polled > _POLL_SECONDS:
+            polled = time.monotonic()
+            fleet.reload_doors()
+        if poll or fleet.news:
+            doors, fleet.news = set(fleet.doors) if poll else fleet.news, set()
+            collect(fleet, doors, timeout)
+            yield

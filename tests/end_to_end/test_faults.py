@@ -1,5 +1,6 @@
 """Each fault has an outcome that ``status`` shows, and mends itself where it can."""
 
+import resource
 import signal
 import socket
 import subprocess
@@ -166,3 +167,16 @@ def test_two_host_commands_at_once_both_take_effect(site, orl):
     assert [process.wait() for process in running] == [0, 0, 0]
     assert {p["name"] for p in site("people", "list")} == {"Ade", "s2", "s3", "s4", "s5"}
     assert site("status")["bundle"] == 3
+
+
+def test_a_full_disk_at_the_host_is_one_line_and_changes_nothing(site):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    command = site.command("people", "remove", "s1", "--yes")
+    done = subprocess.run(
+        command, capture_output=True, text=True, preexec_fn=fill_disk, check=False
+    )
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, "check the disk's space" in line) == (1, True)
+    assert site("status") == {"bundle": 1, "people": 5, "needs_training": False, "doors": []}
