@@ -59,9 +59,11 @@ class Fleet:
         """Wait for the retained statuses, which a broker sends ahead of our own echo."""
         echo = f"{ECHO}/{secrets.token_hex(8)}"
         self.link.subscribe(echo)
-        self.link.publish(echo, b"echo", qos=1)
         deadline = time.monotonic() + _ANSWER_SECONDS
-        while not [message for message in self.receive(0.1) if message.topic == echo]:
+        while True:
+            self.link.publish(echo, b"echo")  # again and again: amqtt may subscribe us late
+            if [message for message in self.receive(0.2) if message.topic == echo]:
+                return
             if time.monotonic() > deadline:
                 raise MacegateError(
                     self.link.problem
