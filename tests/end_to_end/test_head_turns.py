@@ -4,7 +4,9 @@ import cv2
 import pytest
 
 from edge.cameras.replay import read_frames
+from edge.faces.detect import FaceFinder
 from edge.judge import Judge
+from edge.models import builtin
 from edge.watcher import VisitSettings, Watcher
 from host_tools.site import bundles
 from host_tools.site.store import open_site
@@ -12,7 +14,7 @@ from tests.rig import PATIENCE, until
 
 # Frames a second, the frames to enrol from, and the end of the replay, which leaves those out.
 CLIPS = {
-    "head-turn-1": (12, (2, 9, 16, 20), 23),
+    "head-turn-1": (12, (1, 6, 10, 16, 21), 23),
     "head-turn-2": (30, range(200, 354, 30), 180),
     "head-turn-3": (30, range(450, 587, 30), 420),
 }
@@ -61,3 +63,18 @@ def test_a_head_turn_pulses_the_relay(clip, shared, site, doorways, tmp_path):
     until(front.pulses, "the relay")
     (event,) = (event for event in site.lines("events") if event["id"] == front.unlocks()[0])
     assert (event["person"], event["liveness"]) == ("Visitor", "passed")
+
+
+def test_members_who_walk_up_and_do_not_turn_are_recognised_but_kept_out(shared, trained, tmp_path):
+    split(shared / "data/clips/misc/walk-up.mp4", tmp_path, 12, (25, 31, 37, 40), 41)
+    finder = FaceFinder(builtin("finder.onnx"))
+    for photo in (tmp_path / "photos").iterdir():
+        picture = cv2.imread(str(photo))
+        centres = sorted(tuple(face.points.mean(0).astype(int)) for face in finder.scan(picture))
+        for person, (x, y) in enumerate(centres):
+            (folder := tmp_path / f"people/{person}").mkdir(parents=True, exist_ok=True)
+            head = picture[max(y - 50, 0) : y + 50, max(x - 45, 0) : x + 45]
+            cv2.imwrite(str(folder / photo.name), cv2.resize(head, None, fx=2, fy=2))
+    trained("enroll", "--folders", tmp_path / "people")
+    trained("train")
+    assert {reason for reason, _ in verdicts(trained, tmp_path / "visit.avi")} == {"not_live"}
