@@ -16,9 +16,10 @@ from pydantic import Field
 
 from edge import crypto
 from edge.access.verdict import Thresholds
-from edge.arrays import Spectra
+from edge.arrays import Floats, Spectra
 from edge.errors import MacegateError
 from edge.filters.channels import Sidecar
+from edge.filters.cohort import NO_COHORT, Cohort
 from edge.filters.gallery import Gallery
 from edge.schema import Schema
 
@@ -51,13 +52,21 @@ class Manifest(Schema):
     shape: tuple[_Extent, _Extent, _Extent]
     finder: _PieceIds
     network: _PieceIds
+    cohort_axes: _PieceIds
     cohort: _PieceIds
     people: _PieceIds
     templates: _PieceIds
 
     @property
     def piece_ids(self) -> set[str]:
-        return {*self.finder, *self.network, *self.cohort, *self.people, *self.templates}
+        return {
+            *self.finder,
+            *self.network,
+            *self.cohort_axes,
+            *self.cohort,
+            *self.people,
+            *self.templates,
+        }
 
     @classmethod
     def verify(cls, signed: bytes, site_key: str) -> "Manifest":
@@ -90,9 +99,13 @@ def spectra_to_bytes(spectra: Spectra) -> bytes:
     return np.ascontiguousarray(spectra).view(np.float32).astype("<f2").tobytes()
 
 
+def _floats(data: bytes) -> Floats:
+    return np.frombuffer(data, "<f2").astype(np.float32)
+
+
 def spectra_from_bytes(data: bytes, shape: tuple[int, int, int]) -> Spectra:
     """(n, channels, height, width // 2 + 1), for maps of ``shape``."""
-    values = np.frombuffer(data, "<f2").astype(np.float32).view(np.complex64)
+    values = _floats(data).view(np.complex64)
     return values.reshape(-1, shape[0], shape[1], shape[2] // 2 + 1)
 
 
@@ -133,7 +146,8 @@ def pack(bundle: Bundle, site_private_key: str) -> tuple[bytes, dict[str, bytes]
         shape=bundle.shape,
         finder=cut(bundle.finder),
         network=cut(bundle.network or b""),
-        cohort=cut(gallery.cohort.astype("<f2").tobytes()),
+        cohort_axes=cut(gallery.cohort.axes.astype("<f2").tobytes()),
+        cohort=cut(gallery.cohort.centroids.astype("<f2").tobytes()),
         people=cut(*_grouped(lines, people)),
         templates=cut(*_grouped([spectra_to_bytes(t) for t in gallery.templates], people)),
     )
@@ -159,7 +173,10 @@ def unpack(manifest: Manifest, pieces: Pieces) -> Bundle:
     members = [_Member.parse(x, "The bundle", _REMEDY) for x in join(manifest.people).splitlines()]
     try:
         templates = spectra_from_bytes(join(manifest.templates), manifest.shape)
-        cohort = np.frombuffer(join(manifest.cohort), "<f2").reshape(-1, np.prod(manifest.shape))
+        cohort = NO_COHORT
+        if manifest.cohort:
+            axes = _floats(join(manifest.cohort_axes)).reshape(-1, np.prod(manifest.shape))
+            cohort = Cohort(axes, _floats(join(manifest.cohort)).reshape(-1, len(axes)))
     except ValueError:
         raise damaged from None
     if len(templates) != len(members) or not np.isfinite(templates).all():
@@ -173,5 +190,5 @@ def unpack(manifest: Manifest, pieces: Pieces) -> Bundle:
         shape=manifest.shape,
         thresholds=manifest.thresholds,
         people=tuple(members),
-        gallery=Gallery(templates, levels, cohort.astype(np.float32)),
+        gallery=Gallery(templates, levels, cohort),
     )

@@ -12,7 +12,8 @@ MIN_SPAN = 32
 """Pixels of the picture across the registered face, which is about the head's width."""
 _MIN_BRIGHTNESS = 18
 _MIN_CONTRAST = 4.0
-_MIN_SHARPNESS = 0.1
+_MIN_SHARPNESS = 0.135
+"""About a blur of two pixels in the registered face. Hardly any web photo is below it."""
 
 
 class Flaw(StrEnum):

@@ -1,34 +1,15 @@
 """The one scorer: a face's maps against every enrolled template."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from edge.arrays import Floats, Spectra
+from edge.filters.cohort import Cohort, normalise
 from edge.filters.correlation import correlate, psr, spectra_of, zero_shift
 
 _SHORTLIST = 4
-_NEAREST_SHARE = 0.1
-
-
-def level(cohort: Floats, maps: Floats) -> Floats:
-    """Mean and spread of the highest scores that ``maps`` gets against a cohort of strangers.
-
-    A face of a kind that the network tells apart poorly is near many strangers. Measuring its
-    scores from this level is what lets one threshold hold for everyone.
-    """
-    if not len(cohort):
-        return np.array([0, 1], np.float32)
-    scores = cohort @ maps.ravel()
-    count = min(max(int(len(scores) * _NEAREST_SHARE), 20), len(scores))
-    nearest = np.partition(scores, -count)[-count:]
-    return np.array([nearest.mean(), nearest.std() + 1e-6], np.float32)
-
-
-def normalise(peaks: Floats, template_levels: Floats, probe_level: Floats) -> Floats:
-    """The mean of two standard scores: from the template's level, and from the probe's."""
-    from_template = (peaks - template_levels[..., 0]) / template_levels[..., 1]
-    return np.asarray((from_template + (peaks - probe_level[..., 0]) / probe_level[..., 1]) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +17,19 @@ class Gallery:
     templates: Spectra
     """(people, channels, height, width // 2 + 1). Each filter has unit length."""
     levels: Floats
-    """(people, 2): each template's ``level``."""
-    cohort: Floats
-    """(centroids, channels * height * width). Empty for pixels, whose score is the PSR."""
+    """(people, 2): each template's level against the cohort."""
+    cohort: Cohort
+    """Pixels have none, and their score is the PSR."""
+
+    def only(self, places: Sequence[int]) -> "Gallery":
+        return Gallery(self.templates[list(places)], self.levels[list(places)], self.cohort)
 
     def scores(self, maps: Floats) -> Floats:
         """One score for each person; higher means more alike."""
         probe, size = spectra_of(maps), (maps.shape[1], maps.shape[2])
-        if not len(self.cohort):
+        if not self.cohort:
             return psr(correlate(self.templates, probe, size))
-        probe_level = level(self.cohort, maps)
+        probe_level = self.cohort.level(maps)
         scores = normalise(zero_shift(self.templates, probe, size), self.levels, probe_level)
         if size != (1, 1) and len(scores):
             count = min(_SHORTLIST, len(scores))

@@ -41,7 +41,7 @@ def evaluate(
     trial = run_trial(folder, kit, progress)
     for line in trial.refused:
         note(line)
-    summary = summarise(trial, kit.calibration, chosen_risk)
+    summary = summarise(trial, chosen_risk)
     if html:
         from host_tools.evaluation.page import page
 

@@ -8,7 +8,6 @@ from edge.access.verdict import match
 from edge.schema import Schema
 from host_tools.evaluation.metrics import ErrorCurve
 from host_tools.evaluation.trial import Trial
-from host_tools.training.calibration import Calibration
 
 SPLITS = 20
 _WORST = 5
@@ -49,34 +48,34 @@ class Summary(Schema):
     histogram: dict[str, list[float]]
 
 
-def _accepted_as(
-    trial: Trial, enrolled: NDArray[np.int64], calibration: Calibration, risk: float
-) -> NDArray[np.str_]:
+def _accepted_as(trial: Trial, enrolled: NDArray[np.int64], risk: float) -> NDArray[np.str_]:
     """The name under which each probe gets in, or nothing."""
-    limits = calibration.thresholds(risk, len(enrolled))
+    limits = trial.thresholds(enrolled, risk)
     scores = np.maximum(trial.scores[:, enrolled], -1e9)
     places = (match(row, limits.still, limits.lead).person for row in scores)
     return np.array(["" if place is None else trial.members[enrolled[place]] for place in places])
 
 
-def open_set(
-    trial: Trial, galleries: list[NDArray[np.int64]], calibration: Calibration, risk: float
-) -> OpenSet:
-    names = np.concatenate([_accepted_as(trial, g, calibration, risk) for g in galleries])
+def open_set(trial: Trial, galleries: list[NDArray[np.int64]], risk: float) -> OpenSet:
+    names = np.concatenate([_accepted_as(trial, g, risk) for g in galleries])
     member = np.concatenate([np.isin(trial.shown, np.array(trial.members)[g]) for g in galleries])
     shown = np.tile(trial.shown, len(galleries))
     got_in = names != ""
     stranger = np.unique(shown[~member], return_inverse=True)[1]
     shares = np.bincount(stranger, got_in[~member]) / np.bincount(stranger)
-    # Clopper and Pearson's bound, with each person's share of accepts as a fraction of a success.
-    bound = betaincinv(shares.sum() + 1, max(len(shares) - shares.sum(), 1e-9), 0.95)
     return OpenSet(
         members_accepted=_percent((names == shown)[member]),
         wrong_person=_percent((got_in & (names != shown))[member]),
         strangers_accepted=_percent(got_in[~member]),
-        strangers_upper_bound=100 * bound if len(shares) else None,
+        strangers_upper_bound=upper_bound(shares) if len(shares) else None,
         strangers=len(shares),
     )
+
+
+def upper_bound(shares: NDArray[np.float64]) -> float:
+    """Clopper and Pearson's at 95%. Each person is one trial, passed by their share of accepts."""
+    passed = shares.sum()
+    return 100 * float(betaincinv(passed + 1, max(len(shares) - passed, 1e-9), 0.95))
 
 
 def _percent(outcomes: NDArray[np.bool_]) -> float | None:
@@ -93,7 +92,7 @@ def _worst_people(trial: Trial, names: NDArray[np.str_]) -> list[WorstPerson]:
     return sorted(people, key=lambda p: (p.missed, p.best_impostor or 0), reverse=True)[:_WORST]
 
 
-def summarise(trial: Trial, calibration: Calibration, risk: float) -> Summary:
+def summarise(trial: Trial, risk: float) -> Summary:
     genuine, impostor = trial.scores[trial.genuine], trial.scores[~trial.genuine]
     curve, everyone = ErrorCurve.of(genuine, impostor), np.arange(len(trial.members))
     half = max(len(everyone) // 2, 1)
@@ -107,10 +106,10 @@ def summarise(trial: Trial, calibration: Calibration, risk: float) -> Summary:
         eer=curve.eer,
         vr=curve.vr,
         risk=risk,
-        threshold=calibration.thresholds(risk, len(everyone)).still,
-        open_set=open_set(trial, [everyone], calibration, risk),
-        half_enrolled=open_set(trial, halves, calibration, risk),
-        worst_people=_worst_people(trial, _accepted_as(trial, everyone, calibration, risk)),
+        threshold=trial.thresholds(everyone, risk).still,
+        open_set=open_set(trial, [everyone], risk),
+        half_enrolled=open_set(trial, halves, risk),
+        worst_people=_worst_people(trial, _accepted_as(trial, everyone, risk)),
         det=[(far, curve.frr_at(far)) for far in fars],
         histogram={
             "edges": edges.tolist(),

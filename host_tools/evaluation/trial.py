@@ -1,6 +1,6 @@
 """Score a folder of ``enroll/`` and ``probe/`` photos through the product's own path."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.access.verdict import Reason
+from edge.access.verdict import Reason, Thresholds
 from edge.arrays import Floats
 from edge.bundle import Person
 from edge.errors import MacegateError
@@ -18,6 +18,7 @@ from host_tools.site.names import name_key
 from host_tools.site.photos import is_video, people_folders, read_photo
 from host_tools.site.settings import DEFAULT_RISK
 from host_tools.training.kit import Kit
+from host_tools.training.risk import thresholds
 
 T = TypeVar("T")
 _JUDGED = (Reason.MATCH, Reason.NO_MATCH, Reason.AMBIGUOUS)
@@ -36,10 +37,26 @@ class Trial:
     scores: Floats
     """(probes, members). A face that was not found, or not fit to judge, scores -inf."""
     refused: list[str]
+    thresholds: Callable[[NDArray[np.int64], float], Thresholds]
+    """What ``train`` would set for the members at these places, at this risk."""
 
     @property
     def genuine(self) -> NDArray[np.bool_]:
         return np.asarray(self.shown[:, None] == np.array(self.members))
+
+
+def enrol_folder(
+    files_by_name: dict[str, list[Path]], kit: Kit, progress: Progress
+) -> tuple[Judge, list[str]]:
+    """A judge of these people that is stored nowhere, and a line for each refused file."""
+    templates, refused = {}, []
+    for name, files in progress(list(files_by_name.items()), "Enrolling"):
+        portraits, refusals = gather(files, kit.finder)
+        refused += refusals
+        if portraits:
+            templates[name] = kit.study(portraits).template
+    people = [Person(id=name, name=name) for name in templates]
+    return Judge(kit.bundle(1, people, list(templates.values()), DEFAULT_RISK)), refused
 
 
 def run_trial(folder: Path, kit: Kit, progress: Progress) -> Trial:
@@ -47,14 +64,8 @@ def run_trial(folder: Path, kit: Kit, progress: Progress) -> Trial:
         raise MacegateError(
             f"{folder} lacks enroll/ or probe/; put a folder for each person in both."
         )
-    to_enrol, templates, refused = people_folders(folder / "enroll"), {}, []
-    for name, files in progress(list(to_enrol.items()), "Enrolling"):
-        portraits, refusals = gather(files, kit.finder)
-        refused += refusals
-        if portraits:
-            templates[name] = kit.study(portraits).template
-    people = [Person(id=name, name=name) for name in templates]
-    judge = Judge(kit.bundle(1, people, list(templates.values()), DEFAULT_RISK))
+    to_enrol = people_folders(folder / "enroll")
+    judge, refused = enrol_folder(to_enrol, kit, progress)
     spelling = {name_key(name): name for name in to_enrol}
     probes = [
         (spelling.get(name_key(name), name), path)
@@ -63,14 +74,20 @@ def run_trial(folder: Path, kit: Kit, progress: Progress) -> Trial:
         if not is_video(path)
     ]
     scores = np.full((len(probes), len(to_enrol)), -np.inf, np.float32)
-    enrolled = [name in templates for name in to_enrol]
+    enrolled = np.isin(list(to_enrol), [person.name for person in judge.people])
     for row, (_, path) in enumerate(progress(probes, "Probing")):
         try:
             if (verdict := judge.still(read_photo(path))).reason in _JUDGED:
                 scores[row, enrolled] = verdict.scores
         except MacegateError as error:
             refused.append(str(error))
-    trial = Trial(list(to_enrol), np.array([name for name, _ in probes], str), scores, refused)
+
+    def thresholds_of(places: NDArray[np.int64], risk: float) -> Thresholds:
+        in_gallery = np.cumsum(enrolled)[places[enrolled[places]]] - 1
+        return thresholds(judge.gallery.only(in_gallery.tolist()), kit.calibration, risk)
+
+    shown = np.array([name for name, _ in probes], str)
+    trial = Trial(list(to_enrol), shown, scores, refused, thresholds_of)
     if trial.genuine.all() or not trial.genuine.any():
         raise MacegateError(
             f"{folder} needs probes of an enrolled person, and of someone else; "

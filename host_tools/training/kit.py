@@ -15,11 +15,12 @@ from edge.filters.channels import GREY_FACE, Channels, Sidecar, unit
 from edge.models import builtin
 from host_tools.site.portraits import Portrait
 from host_tools.training.calibration import Calibration
+from host_tools.training.risk import thresholds
 from host_tools.training.template import Template, gallery_of, make_template, one_person
 
 KIT_FILES = ("finder", "network", "sidecar", "calibration")
 _SHIPPED_CALIBRATIONS = ("learned.npz", "pixels.npz", "intel-0095.npz")
-_SOMEONE_ELSE_RATE = 3e-3
+_SOMEONE_ELSE_RARITY = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,27 +79,28 @@ class Kit:
         digest = hashlib.sha256(self.network or b"")
         digest.update(self._sidecar.to_json())
         if self._calibration:
-            digest.update(self._calibration.cohort.tobytes() + self._calibration.tail.tobytes())
+            digest.update(self._calibration.tail.tobytes())
         return digest.hexdigest()
 
     def study(self, portraits: Sequence[Portrait]) -> Study:
         maps = np.array([self.channels.maps(p.picture, p.points) for p in portraits])
         cohort = self.calibration.cohort
-        kept, agreement = one_person(maps, cohort, self.calibration.score_at(_SOMEONE_ELSE_RATE))
+        kept, agreement = one_person(maps, cohort, self.calibration.score_at(_SOMEONE_ELSE_RARITY))
         left_out = [portrait for i, portrait in enumerate(portraits) if i not in kept]
-        typical = unit(maps[kept].mean(0), None) if len(cohort) else maps[0]
+        typical = unit(maps[kept].mean(0), None) if cohort else maps[0]
         return Study(make_template(maps[kept], cohort), typical, left_out, agreement)
 
     def bundle(
         self, version: int, people: Sequence[Person], templates: Sequence[Template], risk: float
     ) -> Bundle:
+        gallery = gallery_of(templates, self.calibration.cohort, self.channels.shape)
         return Bundle(
             version=version,
             finder=self.finder_model,
             network=self.network,
             sidecar=self._sidecar,
             shape=self.channels.shape,
-            thresholds=self.calibration.thresholds(risk, len(people)),
+            thresholds=thresholds(gallery, self.calibration, risk),
             people=tuple(people),
-            gallery=gallery_of(templates, self.calibration.cohort, self.channels.shape),
+            gallery=gallery,
         )

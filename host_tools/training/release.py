@@ -1,6 +1,7 @@
 """Make the site's next bundle."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 
 from edge.bundle import Bundle, Person
@@ -25,11 +26,15 @@ def needs_training(site: Site, kit: Kit) -> bool:
     return newest is None or newest[1] != _fingerprint(site, kit)
 
 
-def train(site: Site, kit: Kit, progress: Progress) -> tuple[Bundle, list[Advice]]:
-    members = everyone(site)
+def _draft(site: Site, kit: Kit, members: Sequence[Member], progress: Progress) -> Bundle:
     people = [Person(id=member.id, name=member.name) for member in members]
     templates = refresh(site, kit, members, progress)
-    bundle = kit.bundle(bundles.next_version(site), people, templates, settings_of(site).risk)
+    return kit.bundle(bundles.next_version(site), people, templates, settings_of(site).risk)
+
+
+def train(site: Site, kit: Kit, progress: Progress) -> tuple[Bundle, list[Advice]]:
+    members = everyone(site)
+    bundle = _draft(site, kit, members, progress)
     with site.db:
         bundles.save(site, bundle, _fingerprint(site, kit))
     return bundle, advise(site, members, bundle.thresholds.still)
@@ -47,12 +52,11 @@ def erase(site: Site, kit: Kit, member: Member) -> None:
         site.db.execute("DELETE FROM people WHERE id = ?", (member.id,))
         if bundle is not None:
             stay = [i for i, person in enumerate(bundle.people) if person.id != member.id]
-            old = bundle.gallery
             smaller = replace(
                 bundle,
                 version=bundles.next_version(site),
                 people=tuple(bundle.people[i] for i in stay),
-                gallery=replace(old, templates=old.templates[stay], levels=old.levels[stay]),
+                gallery=bundle.gallery.only(stay),
             )
             bundles.save(site, smaller, _fingerprint(site, kit) if was_current else "")
 
@@ -62,6 +66,5 @@ def review(site: Site, kit: Kit, person_ids: set[str], progress: Progress) -> li
     if not kit.calibrated:
         return []
     members = everyone(site)
-    refresh(site, kit, members, progress)
-    threshold = kit.calibration.thresholds(settings_of(site).risk, len(members)).still
+    threshold = _draft(site, kit, members, progress).thresholds.still
     return advise(site, [member for member in members if member.id in person_ids], threshold)

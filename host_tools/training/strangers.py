@@ -12,6 +12,8 @@ from edge.arrays import Floats
 from edge.errors import MacegateError
 from edge.faces.detect import FaceFinder
 from edge.filters.channels import Channels, unit
+from edge.filters.cohort import NO_COHORT, Cohort
+from edge.filters.gallery import Gallery
 from host_tools.site.enrolment import gather
 from host_tools.site.photos import find_media
 from host_tools.training.calibration import Calibration
@@ -20,7 +22,8 @@ from host_tools.training.template import gallery_of, make_template
 MIN_STRANGERS = 40
 MIN_PHOTOS = 300
 _MAX_STRANGERS = 4000
-_MAX_CENTROIDS = 800
+_MAX_CENTROIDS = 3200
+_KEPT_ENERGY = 0.995
 _PER_CENTROID = 3
 _ENROLLED_PHOTOS = 5
 _COUNTED = 30
@@ -37,31 +40,40 @@ def centroids(maps: Floats, count: int) -> Floats:
     nearness = means @ flat.T
     members = nearness == nearness.max(0)
     members |= nearness >= np.sort(nearness)[:, -_PER_CENTROID, None]
-    return unit(members.astype(np.float32) @ flat).astype(np.float16).astype(np.float32)
+    return unit(members.astype(np.float32) @ flat)
 
 
-def stranger_scores(people: Sequence[Floats], cohort: Floats) -> tuple[Floats, NDArray[np.int64]]:
-    """Each person's first photos against everyone's template, and whose each photo is."""
+def cohort_of(means: Floats) -> Cohort:
+    """These centroids along their main axes, at the precision that a bundle carries."""
+    _, strengths, axes = np.linalg.svd(means, full_matrices=False)
+    axes = axes[: np.searchsorted(np.cumsum(strengths**2), _KEPT_ENERGY * len(means)) + 1]
+    return Cohort(*(part.astype(np.float16).astype(np.float32) for part in (axes, means @ axes.T)))
+
+
+def stranger_scores(
+    people: Sequence[Floats], cohort: Cohort
+) -> tuple[Gallery, Floats, NDArray[np.int64]]:
+    """Everyone's template, the scores of each one's first photos, and whose each photo is."""
     photos = [maps[:_ENROLLED_PHOTOS] for maps in people]
     gallery = gallery_of(
         [make_template(maps, cohort) for maps in photos], cohort, photos[0][0].shape
     )
     owner = np.repeat(np.arange(len(photos)), [len(maps) for maps in photos])
-    return np.array([gallery.scores(probe) for maps in photos for probe in maps]), owner
+    return gallery, np.array([gallery.scores(probe) for maps in photos for probe in maps]), owner
 
 
 def measure(
-    channels: Channels, cohort: Floats, people: Sequence[Floats], apart: NDArray[np.bool_]
+    channels: Channels, cohort: Cohort, people: Sequence[Floats], apart: NDArray[np.bool_]
 ) -> Calibration:
     """``people`` holds each one's maps, and ``apart`` says which pairs of them to count."""
-    scores, owner = stranger_scores(people, cohort)
+    _, scores, owner = stranger_scores(people, cohort)
     impostor = scores[apart[owner]]
-    decades = np.linspace(0.3, np.log10(len(impostor) / _COUNTED), 24)
+    decades = np.linspace(0.05, np.log10(len(impostor) / _COUNTED), 40)
     firsts = np.array([maps[0].ravel() for maps in people])
     return Calibration(
         cohort=cohort,
         tail=np.array([decades, np.quantile(impostor, 1 - 10**-decades)], np.float32),
-        continuity=np.array(np.quantile((firsts @ firsts.T)[apart], 0.97), np.float32),
+        continuity=float(np.quantile((firsts @ firsts.T)[apart], 0.97)),
         witness=channels.witness,
     )
 
@@ -89,7 +101,7 @@ def calibrate_from(
             f"give at least {MIN_STRANGERS} people in {MIN_PHOTOS} photos, a folder for each."
         )
     faces, people = np.concatenate(people[: len(people) // 3]), people[len(people) // 3 :]
-    cohort = np.zeros((0, faces[0].size), np.float32)
+    cohort = NO_COHORT
     if channels.model is not None:
-        cohort = centroids(faces, min(len(faces) // _PER_CENTROID, _MAX_CENTROIDS))
+        cohort = cohort_of(centroids(faces, min(len(faces) // _PER_CENTROID, _MAX_CENTROIDS)))
     return measure(channels, cohort, people, ~np.eye(len(people), dtype=bool))

@@ -27,12 +27,13 @@ def train_command(
     steps: int = typer.Option(),
     decay_from: int = typer.Option(),
     contrast: float = Recipe.contrast,
+    crowding: float = Recipe.crowding,
     pooling: float = Recipe.pooling,
     spoil: float = Recipe.spoil,
     blends: float = Recipe.blends,
 ) -> None:
     """Train, or go on from CHECKPOINT if it exists."""
-    train(work, checkpoint, Recipe(steps, decay_from, contrast, pooling, spoil, blends))
+    train(work, checkpoint, Recipe(steps, decay_from, contrast, crowding, pooling, spoil, blends))
 
 
 @app.command()

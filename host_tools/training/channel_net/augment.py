@@ -8,17 +8,29 @@ from torch.nn import functional
 from host_tools.training.channel_net import props
 from host_tools.training.channel_net.corpus import FACE_CORNER, TILE, faces_of
 
+CROWD = 8
+"""Each run of this many faces in a batch passes the same camera, in the same light."""
+
+
+def _for_each_face(drawn: Tensor, n: int) -> Tensor:
+    return drawn.repeat_interleave(CROWD, 0)[:n]
+
 
 def _uniform(n: int, low: float, high: float) -> Tensor:
-    return torch.empty(n, 1, 1).uniform_(low, high)
+    return _for_each_face(torch.empty(-(-n // CROWD), 1, 1).uniform_(low, high), n)
 
 
 def _normal(n: int, spread: float) -> Tensor:
-    return torch.randn(n, 1, 1) * spread
+    return _for_each_face(torch.randn(-(-n // CROWD), 1, 1) * spread, n)
 
 
 def _pick(bank: Tensor, n: int) -> Tensor:
-    return bank[torch.randint(len(bank), (n,))]
+    return _for_each_face(bank[torch.randint(len(bank), (-(-n // CROWD),))], n)
+
+
+def _own(n: int, spread: float) -> Tensor:
+    """Unlike the draws above, one for each face."""
+    return torch.randn(n, 1, 1) * spread
 
 
 class Spoiler:
@@ -37,12 +49,12 @@ class Spoiler:
     def __call__(self, tiles: Tensor, strength: float = 1.0) -> Tensor:
         images = tiles.float()
         for share, spoil in ((0.14, self._wear_glasses), (0.4, self._relight)):
-            chosen = torch.rand(len(images)) < share * strength
+            chosen = _uniform(len(images), 0, 1).ravel() < share * strength
             images[chosen] = spoil(images[chosen])
         images = self._misregister(images)
         later = (0.2, self._backdrop), (0.07, self._cover), (0.4, self._blur), (0.3, self._dim)
         for share, spoil in later:
-            if (chosen := torch.rand(len(images)) < share * strength).any():
+            if (chosen := _uniform(len(images), 0, 1).ravel() < share * strength).any():
                 images[chosen] = spoil(images[chosen])
         n = len(images)
         images = (images.clamp(min=0.1) / 255) ** _normal(n, 0.2).exp() * _normal(n, 0.15).exp()
@@ -59,13 +71,13 @@ class Spoiler:
         """Mirror, see from above or aside, and register with an error; sometimes crop tightly."""
         n = len(tiles)
         error = _uniform(n, 0.3, 1.5)
-        turn, zoom = _normal(n, 0.035) * error, 1 + _normal(n, 0.035) * error
-        x = self._x * torch.randn(n, 1, 1).sign() + _normal(n, 0.1) * self._depth
+        turn, zoom = _own(n, 0.035) * error, 1 + _own(n, 0.035) * error
+        x = self._x * _own(n, 1).sign() + _normal(n, 0.1) * self._depth
         y = self._y * (1 + _normal(n, 0.02)) + _normal(n, 0.16) * self._depth
-        u = zoom * (x + turn * y) + _normal(n, 0.9) * error + 31.5 + FACE_CORNER[0]
-        v = zoom * (y - turn * x) + _normal(n, 0.9) * error + 31.5 + FACE_CORNER[1]
+        u = zoom * (x + turn * y) + _own(n, 0.9) * error + 31.5 + FACE_CORNER[0]
+        v = zoom * (y - turn * x) + _own(n, 0.9) * error + 31.5 + FACE_CORNER[1]
         # UTKFace's borders are smeared. Smearing others alike leaves nothing to learn from that.
-        loose = (torch.rand(n, 1, 1) > 0.25) * TILE
+        loose = (_uniform(n, 0, 1) > 0.25) * TILE
         u = u.clamp(_uniform(n, 10, 20) - loose, _uniform(n, 60, 70) + loose)
         v = v.clamp(_uniform(n, 12, 25) - loose, _uniform(n, 68, 76) + loose)
         grid = torch.stack([u, v], -1) * (2 / (TILE - 1)) - 1
@@ -95,5 +107,6 @@ class Spoiler:
         """Too little light, the haze of a backlight, and the sensor's noise."""
         n = len(faces)
         gain = _uniform(n, 0.25, 1)
-        noise = _pick(self._grain, n) * _uniform(n, 0, 6) * gain.sqrt()
+        grain = self._grain[torch.randint(len(self._grain), (n,))]
+        noise = grain * _uniform(n, 0, 6) * gain.sqrt()
         return faces * gain + _uniform(n, -30, 45).clamp(min=0) + noise

@@ -1,5 +1,6 @@
 """The calibrations that ship in the wheel, measured on the people withheld for tuning."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -7,14 +8,13 @@ from numpy.typing import NDArray
 
 from edge.arrays import Floats
 from edge.filters.channels import Channels, unit
+from edge.filters.cohort import NO_COHORT, Cohort
 from host_tools.training.calibration import Calibration
 from host_tools.training.channel_net.corpus import TILE_POINTS, Corpus, Role, Source
 from host_tools.training.channel_net.lessons import SAME_PERSON, guess_groups
-from host_tools.training.strangers import centroids, measure
+from host_tools.training.strangers import centroids, cohort_of, measure
 
-_COHORT_FACES = 500
-"""For each sex in each of the four largest groups."""
-_CENTROIDS = 110
+_CENTROIDS = 200
 _PIXEL_PEOPLE = 500
 
 
@@ -43,21 +43,25 @@ class Withheld:
         return np.asarray(means @ means.T < SAME_PERSON)
 
 
-def _cohort(withheld: Withheld, channels: Channels) -> Floats:
-    """Centroids of UTKFace's faces, the same number for each sex and group."""
+def _cohort(withheld: Withheld, channels: Channels) -> Cohort:
+    """As many centroids for each sex and group, half from UTKFace and half from whole photos.
+
+    UTKFace alone would not do: its faces resemble each other more than any face at a door.
+    """
     if channels.model is None:
-        return np.zeros((0, np.prod(channels.shape)), np.float32)
-    corpus, made = withheld.corpus, []
-    for group in range(8):
-        tiles = np.flatnonzero((corpus.group == group) & (corpus.role == Role.TRAIN))
-        made.append(centroids(withheld.maps(channels, tiles[:_COHORT_FACES]), _CENTROIDS))
-    return np.concatenate(made)
+        return NO_COHORT
+    corpus, rng, made = withheld.corpus, np.random.default_rng(0), []
+    for group, from_utk in itertools.product(range(8), (False, True)):
+        fitting = (withheld.groups == group) & ((corpus.source == Source.UTKFACE) == from_utk)
+        tiles = rng.permutation(np.flatnonzero(fitting & (corpus.role == Role.TRAIN)))
+        made.append(centroids(withheld.maps(channels, tiles[: 3 * _CENTROIDS]), _CENTROIDS))
+    return cohort_of(np.concatenate(made))
 
 
 def calibrate(work: Path, channels: Channels) -> Calibration:
     """Only pairs of one group count, as at a site where members and strangers are all alike."""
     withheld = Withheld(work)
-    people = withheld.people(Role.TUNE, *Source)
+    people = withheld.people(Role.TUNE, Source.CELEBA, Source.LFW)
     if channels.model is None:
         people = people[:: len(people) // _PIXEL_PEOPLE]
     group = np.array([np.bincount(withheld.groups[tiles]).argmax() // 2 for tiles in people])

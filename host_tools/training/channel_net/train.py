@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from host_tools.evaluation.metrics import ErrorCurve
-from host_tools.training.channel_net.augment import Spoiler
+from host_tools.training.channel_net.augment import CROWD, Spoiler
 from host_tools.training.channel_net.corpus import UNKNOWN, Role, Source, faces_of
 from host_tools.training.channel_net.model import EMBEDDING, MAP_SHAPE, ChannelNet
 
@@ -24,6 +24,8 @@ class Recipe:
     """The learning rate is steady up to this step, and then falls in a line to zero."""
     contrast: float = 0.0
     """Weight of a loss that pushes each face away from the nearest other people."""
+    crowding: float = 0.0
+    """Weight of a loss on strangers at one camera who seem more alike than the teacher says."""
     pooling: float = 0.5
     """Weight in each target of the mean of that person's pictures."""
     spoil: float = 1.0
@@ -48,9 +50,9 @@ class Student(nn.Module):
             maps = self.net(faces.contiguous(memory_format=torch.channels_last))
         return functional.normalize(maps.float().flatten(1))
 
-    def forward(self, faces: Tensor) -> Tensor:
+    def embed(self, unit_maps: Tensor) -> Tensor:
         lower = torch.linalg.cholesky(self.basis @ self.basis.T)
-        projected = self.basis @ self.unit_maps(faces).T
+        projected = self.basis @ unit_maps.T
         embedded: Tensor = torch.linalg.solve_triangular(lower, projected, upper=False).T
         return embedded
 
@@ -75,6 +77,21 @@ class Lessons:
 
     def draw(self, n: int) -> Tensor:
         return torch.multinomial(self.odds, n, replacement=True)
+
+    def crowds(self) -> Tensor:
+        """A batch in which each run of CROWD faces is of people who look somewhat alike."""
+        pool = self.draw(4 * BATCH)
+        likeness = self.targets[pool[: BATCH // CROWD]] @ self.targets[pool].T
+        likeness += 0.07 * torch.randn_like(likeness)
+        for row in range(len(likeness)):  # no face is taken twice
+            likeness[row + 1 :, likeness[row].topk(CROWD).indices] = -9
+        return pool[likeness.topk(CROWD).indices].ravel()
+
+    def crowding(self, maps: Tensor, batch: Tensor) -> Tensor:
+        """How much more alike each crowd's maps are than the teacher finds their faces."""
+        ours, theirs = (v.view(-1, CROWD, v.shape[1]) for v in (maps, self.targets[batch]))
+        excess = ours @ ours.mT - (theirs @ theirs.mT).clamp(min=0.1)
+        return excess.relu().square().mean()
 
     def contrast(self, guesses: Tensor, batch: Tensor) -> Tensor:
         """Cross-entropy, with a margin, of each face's own target among 4,096 other people's."""
@@ -126,11 +143,13 @@ def train(work: Path, checkpoint: Path, recipe: Recipe) -> None:
     for step in range(done + 1, recipe.steps + 1):
         torch.manual_seed(step)
         pace = min(1, step / 100, (recipe.steps + 1 - step) / (recipe.steps - recipe.decay_from))
-        batch = lessons.draw(BATCH)
-        guesses = student(spoiler(lessons.tiles[batch], recipe.spoil))
+        batch = lessons.crowds()
+        maps = student.unit_maps(spoiler(lessons.tiles[batch], recipe.spoil))
+        guesses = student.embed(maps)
         cosine = (guesses * lessons.targets[batch]).sum(1).mean()
         contrast = lessons.contrast(guesses, batch) if recipe.contrast else 0
-        (recipe.contrast * contrast - cosine).backward()
+        crowding = lessons.crowding(maps, batch)
+        (recipe.contrast * contrast + recipe.crowding * crowding - cosine).backward()
         for rate, optimiser in optimisers.items():
             optimiser.param_groups[0]["lr"] = rate * pace
             optimiser.step()

@@ -1,0 +1,47 @@
+"""Measure scores from how high a face scores against strangers.
+
+A face of a kind that the network tells apart poorly is near many strangers. Taking that level
+away is what lets one threshold hold for everyone.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.arrays import Floats
+
+_NEAREST = 50
+_TYPICAL_SPREAD = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Unit centroids of several strangers each, never one face. Empty, and false, for pixels."""
+
+    axes: Floats
+    """(rank, size of the maps). Maps span few directions, so this keeps the cohort small."""
+    centroids: Floats
+    """(count, rank), along those axes."""
+
+    def __bool__(self) -> bool:
+        return bool(len(self.centroids))
+
+    def level(self, maps: Floats) -> Floats:
+        """Mean and spread of the highest scores that ``maps`` gets against the centroids."""
+        if not self:
+            return np.array([0, 1], np.float32)
+        scores = self.centroids @ (self.axes @ maps.ravel())
+        count = min(_NEAREST, len(scores) // 2)
+        nearest = np.partition(scores, -count)[-count:]
+        # A spread of so few is noisy, so it is drawn halfway toward the typical one.
+        spread = np.sqrt(_TYPICAL_SPREAD * (nearest.std() + 1e-4))
+        return np.array([nearest.mean(), spread], np.float32)
+
+
+NO_COHORT = Cohort(np.zeros((0, 0), np.float32), np.zeros((0, 0), np.float32))
+
+
+def normalise(peaks: Floats, template_levels: Floats, probe_level: Floats) -> Floats:
+    """The mean of two standard scores: from the template's level, and from the probe's."""
+    from_template = (peaks - template_levels[..., 0]) / template_levels[..., 1]
+    return np.asarray((from_template + (peaks - probe_level[..., 0]) / probe_level[..., 1]) / 2)

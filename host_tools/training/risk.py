@@ -1,0 +1,51 @@
+"""From the operator's risk to thresholds, for one gallery."""
+
+import math
+
+import numpy as np
+
+from edge.access.verdict import Thresholds
+from edge.access.visit import TRIES
+from edge.filters.cohort import normalise
+from edge.filters.correlation import zero_shift
+from edge.filters.gallery import Gallery
+from host_tools.training.calibration import Calibration
+
+# In decades. Set on Yale B, AMP and NUAA 0010 to 0015, where everyone shares a camera.
+_LEAST_MARGIN, _MARGIN_FOR_CROWDING, _MOST_CROWDING = 0.4, 0.6, 2.4
+_FEWEST_TO_TELL, _MOST_TO_TRY = 5, 100
+_TURNED_RARITY = 3
+
+
+def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) -> float:
+    """How many decades more alike the members are to each other than web photos of strangers.
+
+    People who share a camera, its light or an ancestry score higher against each other, and so
+    will the strangers at their door. A gallery too small to tell is taken for the worst.
+    """
+    people = len(gallery.templates)
+    if not gallery.cohort:
+        return 0  # a PSR showed no such effect
+    if people < _FEWEST_TO_TELL:
+        return _MOST_CROWDING
+    nearest = []
+    for i in range(0, people, -(-people // _MOST_TO_TRY)):
+        peaks = zero_shift(gallery.templates, gallery.templates[i], size)
+        nearest.append(np.delete(normalise(peaks, gallery.levels, gallery.levels[i]), i).max())
+    expected = -math.log10(1 - 0.5 ** (1 / (people - 1)))  # the median best of so many strangers
+    found = calibration.rarity_of(float(np.median(nearest)))
+    return min(max(found - expected, 0), _MOST_CROWDING)
+
+
+def thresholds(gallery: Gallery, calibration: Calibration, risk: float) -> Thresholds:
+    """``risk`` is in percent. A stranger has one chance against each person in the gallery."""
+    _, height, width = calibration.witness.shape
+    margin = _LEAST_MARGIN + _MARGIN_FOR_CROWDING * crowding(gallery, calibration, (height, width))
+    rarity = math.log10(100 / risk * max(len(gallery.templates), 1)) + margin
+    return Thresholds(
+        still=calibration.score_at(rarity),
+        visit=calibration.score_at(rarity + math.log10(TRIES)),
+        turned=calibration.score_at(min(_TURNED_RARITY, rarity)),
+        lead=calibration.score_at(4) - calibration.score_at(3),
+        continuity=calibration.continuity,
+    )

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from edge.filters.channels import unit
+from edge.filters.cohort import NO_COHORT
+from host_tools.training.strangers import cohort_of
+from host_tools.training.template import gallery_of, make_template
+
+
+def random_maps(count, shape, seed):
+    values = np.random.default_rng(seed).normal(size=(count, np.prod(shape)))
+    return unit(values).reshape(count, *shape)
+
+
+def gallery(people, cohort_size):
+    shape = people.shape[1:]
+    cohort = cohort_of(random_maps(cohort_size, (np.prod(shape),), 1)) if cohort_size else NO_COHORT
+    return gallery_of([make_template(maps[None], cohort) for maps in people], cohort, shape)
+
+
+@pytest.mark.parametrize(
+    ("shape", "cohort"), [((16, 8, 8), 99), ((128, 1, 1), 99), ((1, 64, 64), 0)]
+)
+@pytest.mark.parametrize("count", [0, 1, 30])
+def test_everyone_is_scored_and_wins_with_their_own_maps(shape, cohort, count):
+    people = random_maps(30, shape, 0)
+    enrolled = gallery(people[:count], cohort)
+    assert enrolled.scores(people[-1]).shape == (count,)
+    assert [enrolled.scores(maps).argmax() for maps in people[:count]] == list(range(count))
+
+
+def test_a_shortlisted_score_is_the_peak_wherever_it_lies():
+    people = random_maps(3, (16, 8, 8), 0)
+    enrolled = gallery(people, 99)
+    shifted = enrolled.scores(np.roll(people[1], 1, axis=2))
+    assert shifted[1] > 0.6 * enrolled.scores(people[1])[1] > 5 * shifted[0]

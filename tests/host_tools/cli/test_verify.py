@@ -1,0 +1,47 @@
+import sqlite3
+from contextlib import closing
+
+import cv2
+
+from host_tools.demo.footage import DOORWAY
+
+
+def test_each_file_gets_one_line_with_the_documented_fields(trained, orl, tmp_path):
+    cv2.imwrite(str(tmp_path / "wall.png"), DOORWAY)
+    (tmp_path / "empty.jpg").touch()
+    files = [orl / "s4/6.pgm", orl / "s30/1.pgm", tmp_path / "wall.png", tmp_path / "empty.jpg"]
+    lines = trained("verify", *files, "--scores")
+    assert [line["file"] for line in lines] == list(map(str, files))
+    assert [
+        (line["decision"], line["person"], line["reason"], len(line["scores"])) for line in lines
+    ] == [
+        ("accept", "s4", "match", 5),
+        ("reject", None, "no_match", 5),
+        ("reject", None, "no_face", 0),
+        ("reject", None, "unreadable", 0),
+    ]
+    assert list(lines[0]) == ["file", "decision", "person", "reason", "score", "liveness", "scores"]
+    assert lines[0]["score"] == lines[0]["scores"]["s4"]
+    assert lines[0]["liveness"] == "not_checked"
+
+
+def test_a_false_claim_is_rejected(trained, orl):
+    (line,) = trained("verify", orl / "s4/6.pgm", "--as", "s1", "--scores")
+    assert (line["decision"], line["score"]) == ("reject", line["scores"]["s1"])
+    assert "nobody called" in trained.refusal("verify", orl / "s4/6.pgm", "--as", "Ade")
+
+
+def test_each_missing_step_is_named(host, orl, tmp_path):
+    assert "macegate init" in host.refusal("verify", orl / "s4/6.pgm")
+    host("init")
+    assert "macegate train" in host.refusal("verify", orl / "s4/6.pgm")
+    host("train")
+    assert "does not exist" in host.refusal("verify", tmp_path / "absent.jpg")
+
+
+def test_a_damaged_bundle_is_one_line_and_training_mends_it(trained, orl):
+    with closing(sqlite3.connect(trained.folder / "site/site.db")) as db, db:
+        db.execute("UPDATE pieces SET content = x'00' WHERE rowid = 3")
+    assert "damaged" in trained.refusal("verify", orl / "s4/6.pgm")
+    trained("train")
+    assert trained("verify", orl / "s4/6.pgm")[0]["person"] == "s4"
