@@ -42,7 +42,8 @@ class Visit:
         self._lowest = lowest = np.minimum(self._lowest, scores)
         if self.matched is None:
             self._total = self._total + scores
-            self._so_far = match(self._total / self._frames, thresholds.visit, thresholds.lead)
+            mean = np.asarray(self._total / self._frames, np.float32)
+            self._so_far = match(mean, thresholds.visit, thresholds.lead)
             self.matched = self._so_far.person
         if self.matched is None or lowest[self.matched] >= thresholds.turned:
             return True

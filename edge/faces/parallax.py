@@ -86,7 +86,8 @@ def parallax(before: View, after: View) -> Parallax:
 
 def _leftovers(flow: Floats, reverse: Floats, nose: Floats) -> NDArray[np.float64]:
     """The flow at the nose that is left by a bent sheet, and by one also folded along the nose."""
-    returned = cv2.remap(reverse, *cv2.split(_PIXELS + flow), cv2.INTER_LINEAR)
+    x, y = cv2.split(_PIXELS + flow)
+    returned = cv2.remap(reverse, x, y, cv2.INTER_LINEAR)
     miss = np.linalg.norm(flow + returned, axis=-1) / _EYE_DISTANCE
     from_nose = (_PIXELS - nose) / _EYE_DISTANCE
     distance = np.linalg.norm(from_nose, axis=-1)

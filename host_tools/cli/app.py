@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from host_tools.cli import (
+    backup,
     broker,
     demo,
     doors,
@@ -45,5 +46,7 @@ app.command()(doors.push)
 app.command()(doors.status)
 app.command()(events.events)
 app.add_typer(broker.app, name="broker")
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.command()(evaluate.evaluate)
 app.add_typer(reproduce.app, name="reproduce")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -50,7 +50,9 @@ def init(
     account = options.credentials(broker_user, broker_password_file)
     blank = {"private_key": new_key(), "broker": {"url": DEFAULT_BROKER}}
     settings = _settings(blank, _broker(broker, account, broker_ca, allow_plain), risk, None)
-    files = model_files({}.get, channels, detector, strangers) | {"settings": settings.to_json()}
+    files = model_files(Files().get, channels, detector, strangers) | {
+        "settings": settings.to_json()
+    }
     create_site(context.obj, files)
     _report(context.obj, settings, files.get, as_json, "macegate enroll NAME PHOTOS...")
 
@@ -93,13 +95,13 @@ def _broker(
 
 
 def _settings(
-    old: dict[str, object], broker: dict[str, object], risk: str | None, keep_days: int | None
+    old: dict[str, Any], broker: dict[str, object], risk: str | None, keep_days: int | None
 ) -> "Settings":
     from host_tools.site.settings import Settings
 
     new = {"risk": None if risk is None else options.percent(risk), "keep_days": keep_days}
     merged = old | {key: value for key, value in new.items() if value is not None}
-    return Settings.parse(merged | {"broker": old["broker"] | broker}, "The settings")  # type: ignore[operator]
+    return Settings.parse(merged | {"broker": old["broker"] | broker}, "The settings")
 
 
 def model_files(

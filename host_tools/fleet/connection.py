@@ -55,15 +55,17 @@ class Fleet:
             except MacegateError as error:
                 log.warning("Ignored on %s: %s", message.topic, error)
 
-    def catch_up(self) -> None:
-        """Wait for the retained statuses, which a broker sends ahead of our own echo."""
+    def catch_up(self) -> list[Message]:
+        """Wait for what is retained, which a broker sends ahead of our own echo."""
         echo = f"{ECHO}/{secrets.token_hex(8)}"
         self.link.subscribe(echo)
         deadline = time.monotonic() + _ANSWER_SECONDS
+        heard: list[Message] = []
         while True:
             self.link.publish(echo, b"echo")  # again and again: amqtt may subscribe us late
-            if [message for message in self.receive(0.2) if message.topic == echo]:
-                return
+            heard += self.receive(0.2)
+            if any(message.topic == echo for message in heard):
+                return heard
             if time.monotonic() > deadline:
                 raise MacegateError(
                     self.link.problem

@@ -12,6 +12,7 @@ from edge import crypto
 from edge.errors import MacegateError
 from host_tools.fleet.connection import Fleet
 from host_tools.fleet.doors import Door
+from host_tools.fleet.ledger import leave_ledger
 from host_tools.fleet.status import why_behind
 from host_tools.site import bundles
 from host_tools.site.store import Site
@@ -35,6 +36,7 @@ def push(fleet: Fleet, timeout: float) -> Outcome:
     version = bundles.manifest_of(site, signed).version
     offered: dict[str, tuple[int, str | None]] = {}
     sent, deadline = 0, None
+    leave_ledger(fleet, version)
     while True:
         for door in fleet.doors.values():
             # Offer again if the door turns out to hold something else, or the broker restarted.

@@ -33,7 +33,7 @@ def _members(site: Site, where: str = "", values: Sequence[str] = ()) -> list[Me
             (SELECT group_concat(portraits.id) FROM portraits WHERE person = people.id)
         FROM people {where} ORDER BY number"""  # noqa: S608  (no user's text is in it)
     rows = site.db.execute(query, values)
-    return [Member(*row[:3], tuple(sorted(row[3].split(",")))) for row in rows]
+    return [Member(id_, name, day, tuple(sorted(ids.split(",")))) for id_, name, day, ids in rows]
 
 
 def everyone(site: Site) -> list[Member]:

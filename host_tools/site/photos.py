@@ -42,7 +42,7 @@ def read_photo(path: Path) -> Picture:
 
 def _eight_bits(image: Image.Image) -> Picture:
     if image.mode.startswith("I"):  # Pillow's own conversion clips 16 bits to white
-        return (np.asarray(image) / 257).round().clip(0, 255).astype(np.uint8)
+        return np.asarray((np.asarray(image) / 257).round().clip(0, 255), np.uint8)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     if image.mode == "L":

@@ -16,6 +16,8 @@ CREATE TABLE portraits (
     jpeg BLOB NOT NULL,
     UNIQUE (person, id)
 );
+-- Opaque ids alone, so that a restore from an older backup can tell who has left.
+CREATE TABLE removed (id TEXT PRIMARY KEY);
 
 -- What `train` has worked out. It can all be made again from the portraits.
 CREATE TABLE templates (

@@ -35,16 +35,22 @@ class Site:
 
 
 def create_site(folder: Path, files: Mapping[str, bytes | None]) -> None:
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript((resources.files(__package__) / "schema.sql").read_text())
+        Site(db).put_files(files)
+        create_store(folder, db.serialize())
+
+
+def create_store(folder: Path, content: bytes) -> None:
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    with _alone(folder), closing(sqlite3.connect(":memory:")) as db:
+    with _alone(folder):
         if (folder / STORE).exists():
             raise MacegateError(
                 f"{folder} is a site already; change it with `macegate set`, "
                 "or name another folder with --site."
             )
-        db.executescript((resources.files(__package__) / "schema.sql").read_text())
-        Site(db).put_files(files)
-        write_private(folder / STORE, db.serialize())
+        (folder / f"{STORE}-journal").unlink(missing_ok=True)  # an earlier store's would corrupt it
+        write_private(folder / STORE, content)
 
 
 @contextmanager
@@ -68,7 +74,7 @@ def open_site(folder: Path, *, exclusive: bool = False) -> Iterator[Site]:
     except sqlite3.DatabaseError as error:
         raise MacegateError(
             f"{folder / STORE} cannot be used ({error}); "
-            "check the disk's space and rights, or restore the file from a backup."
+            "check the disk's space and rights, or `macegate restore` a backup."
         ) from error
 
 

@@ -84,4 +84,4 @@ def _any_size(model: bytes) -> bytes:
         for dimension in output.type.tensor_type.shape.dim[1:-1]:
             dimension.dim_param = f"{output.name}_cells"
     del parsed.graph.value_info[:]
-    return parsed.SerializeToString()
+    return bytes(parsed.SerializeToString())

@@ -54,7 +54,7 @@ def refresh(site: Site, kit: Kit, members: Sequence[Member], progress: Progress)
         rows.append((member.id, made_from(kit, member), notes.to_json(), spectrum))
     held = {row[0]: row for row in [*site.db.execute("SELECT * FROM templates"), *rows]}
     templates = [
-        Template(spectra_from_bytes(spectrum, shape)[0], np.float32(_read_notes(notes).level))
+        Template(spectra_from_bytes(spectrum, shape)[0], np.array(_read_notes(notes).level, "f"))
         for _, _, notes, spectrum in (held[member.id] for member in members)
     ]
     gallery = gallery_of(templates, kit.calibration.cohort, shape)
@@ -76,7 +76,8 @@ def _read_notes(stored: bytes) -> _Notes:
 
 def advise(site: Site, members: Sequence[Member], threshold: float) -> list[Advice]:
     """What is wrong with these people's templates, as ``refresh`` last left them."""
-    wanted, advice = {member.id: member for member in members}, []
+    wanted = {member.id: member for member in members}
+    advice: list[Advice] = []
     for person, stored in site.db.execute("SELECT person, notes FROM templates"):
         if member := wanted.get(person):
             advice += _on_photos(member, _read_notes(stored), threshold)

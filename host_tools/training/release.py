@@ -50,6 +50,7 @@ def erase(site: Site, kit: Kit, member: Member) -> None:
     was_current = not needs_training(site, kit)
     with site.db:
         site.db.execute("DELETE FROM people WHERE id = ?", (member.id,))
+        site.db.execute("INSERT OR IGNORE INTO removed VALUES (?)", (member.id,))
         if bundle is not None:
             stay = [i for i, person in enumerate(bundle.people) if person.id != member.id]
             smaller = replace(

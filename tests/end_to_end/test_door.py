@@ -8,15 +8,8 @@ import pytest
 from edge.link.messages import Decision
 from host_tools.demo.footage import write_frames
 from host_tools.site.photos import read_photo
+from tests.doorway import STILLS
 from tests.rig import MOSQUITTO, Host, until
-
-STILLS = {"visit": {"liveness": False}}
-
-
-@pytest.fixture
-def site(trained, broker):
-    trained("set", "--broker", broker.url)
-    return trained
 
 
 def outcomes(decisions):

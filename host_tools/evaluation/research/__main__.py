@@ -7,7 +7,7 @@ import typer
 
 from host_tools.cli import options
 from host_tools.cli.output import emit
-from host_tools.cli.setup import model_files
+from host_tools.cli.setup import Files, model_files
 from host_tools.evaluation.report import summarise
 from host_tools.evaluation.research import door_sets, withheld
 from host_tools.evaluation.trial import Trial, run_trial
@@ -26,7 +26,7 @@ def doors(
     cosine: bool = False,
 ) -> None:
     """The four door sets under DATA. --cosine adds the network alone."""
-    kit = Kit(model_files({}.get, channels, detector, None).get)
+    kit = Kit(model_files(Files().get, channels, detector, None).get)
     with tempfile.TemporaryDirectory() as orl:
         folders = {name: data / "door" / name for name in ("caltech", "nuaa", "lfw")}
         for name, folder in (folders | {"orl": door_sets.lay_out_orl(Path(orl))}).items():
@@ -45,7 +45,7 @@ def _report(title: str, trial: Trial, more: set[str]) -> None:
 @app.command()
 def visits(data: Path, channels: options.Channels = None) -> None:
     """Whom each visit in the NUAA clips lets in, with liveness off."""
-    kit = Kit(model_files({}.get, channels, None, None).get)
+    kit = Kit(model_files(Files().get, channels, None, None).get)
     for clip, found in door_sets.live_visits(data, kit).items():
         emit({"clip": clip, "visits": [(p.name if p else v.reason, v.score) for p, v in found]})
 
@@ -53,7 +53,7 @@ def visits(data: Path, channels: options.Channels = None) -> None:
 @app.command()
 def strangers(work: Path, channels: options.Channels = None) -> None:
     """Risk and fairness, on the corpus that the channel network's `prepare` left in WORK."""
-    kit, people = Kit(model_files({}.get, channels, None, None).get), Withheld(work)
+    kit, people = Kit(model_files(Files().get, channels, None, None).get), Withheld(work)
     emit({"large_gallery": withheld.large_gallery(people, kit)})
     emit({"false_matches": withheld.false_matches_by_group(people, kit)})
 

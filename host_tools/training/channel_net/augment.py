@@ -53,9 +53,9 @@ class Spoiler:
             images[chosen] = spoil(images[chosen])
         images = self._misregister(images)
         later = (0.2, self._backdrop), (0.07, self._cover), (0.4, self._blur), (0.3, self._dim)
-        for share, spoil in later:
+        for share, damage in later:
             if (chosen := _uniform(len(images), 0, 1).ravel() < share * strength).any():
-                images[chosen] = spoil(images[chosen])
+                images[chosen] = damage(images[chosen])
         n = len(images)
         images = (images.clamp(min=0.1) / 255) ** _normal(n, 0.2).exp() * _normal(n, 0.15).exp()
         return (images * 255).clamp(0, 255).round()[:, None]

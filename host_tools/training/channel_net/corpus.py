@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ FACE_CORNER = (8, 10)
 TILE_POINTS = FACE_POINTS + np.array(FACE_CORNER, np.float32)
 GROUPS = ("white", "black", "asian", "indian", "other")
 UNKNOWN = -1
+_Pixel = TypeVar("_Pixel", np.uint8, np.float32)
 
 
 class Source(IntEnum):
@@ -93,6 +95,6 @@ def read_corpus(train: Path, finder: FaceFinder) -> Corpus:
     )
 
 
-def faces_of(tiles: Picture) -> Picture:
+def faces_of(tiles: NDArray[_Pixel]) -> NDArray[_Pixel]:
     x, y = FACE_CORNER
     return tiles[..., y : y + 64, x : x + 64]

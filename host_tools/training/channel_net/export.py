@@ -32,7 +32,7 @@ def export(checkpoint: Path, out: Path) -> None:
     torch.onnx.export(
         student.net,
         (torch.zeros(1, 1, 64, 64),),
-        written,  # type: ignore[arg-type]
+        written,  # type: ignore[arg-type, unused-ignore]
         input_names=["face"],
         output_names=["maps"],
         opset_version=17,

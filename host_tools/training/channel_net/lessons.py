@@ -58,7 +58,7 @@ def blend(first: Picture, second: Picture, rng: np.random.Generator) -> Picture:
     outward = np.tanh((x - TILE / 2) / 10)
     moved = (x + 0.6 * outward * _smooth_noise(rng, 6), y + 0.6 * _smooth_noise(rng, 6))
     reshaped = cv2.remap(mixed, *moved, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return np.clip(reshaped + 0.5, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(reshaped + 0.5, 0, 255), np.uint8)
 
 
 def _blends(tiles: Picture, groups: NDArray[np.int64]) -> Picture:

@@ -22,15 +22,15 @@ class Recipe:
     steps: int
     decay_from: int
     """The learning rate is steady up to this step, and then falls in a line to zero."""
-    contrast: float = 0.0
+    contrast: float = 0.04
     """Weight of a loss that pushes each face away from the nearest other people."""
-    crowding: float = 0.0
+    crowding: float = 2.0
     """Weight of a loss on strangers at one camera who seem more alike than the teacher says."""
     pooling: float = 0.5
     """Weight in each target of the mean of that person's pictures."""
-    spoil: float = 1.0
+    spoil: float = 0.7
     """Scales how often each kind of damage is applied."""
-    blends: float = 0.5
+    blends: float = 0.35
     """How often a blended face is drawn, against a real one."""
 
 
@@ -134,7 +134,7 @@ def train(work: Path, checkpoint: Path, recipe: Recipe) -> None:
         0.02: torch.optim.Muon(kernels, weight_decay=0.02),
         0.002: torch.optim.AdamW(named.values(), betas=(0.9, 0.99), weight_decay=0.01),
     }
-    parts = [student, *optimisers.values()]
+    parts: list[nn.Module | torch.optim.Optimizer] = [student, *optimisers.values()]
     done, mean_cosine = 0, 0.0
     if checkpoint.exists():
         done, *states = torch.load(checkpoint, weights_only=True)

@@ -35,7 +35,7 @@ def export(net: FinderNet) -> bytes:
         torch.onnx.export(
             _AsYuNet(net).eval(),
             (torch.zeros(1, 1, 96, 96),),
-            written,  # type: ignore[arg-type]
+            written,  # type: ignore[arg-type, unused-ignore]
             input_names=["input"],
             output_names=names,
             dynamic_axes=free,

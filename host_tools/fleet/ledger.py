@@ -1,0 +1,45 @@
+"""Whom the site has removed, left sealed on the broker for a host restored from a backup."""
+
+import hmac
+
+from edge import crypto
+from edge.schema import Schema
+from host_tools.fleet.connection import ECHO, Fleet
+from host_tools.site.settings import settings_of
+from host_tools.site.store import Site
+
+_MOST = 3000
+
+
+class Ledger(Schema):
+    version: int
+    """Of the bundle that was pushed with it."""
+    removals: int
+    latest: tuple[str, ...]
+    """The ids of the last people removed."""
+
+    @classmethod
+    def of(cls, site: Site, version: int) -> "Ledger":
+        removed = [row[0] for row in site.db.execute("SELECT id FROM removed ORDER BY rowid")]
+        return cls(version=version, removals=len(removed), latest=tuple(removed[-_MOST:]))
+
+
+def _topic_and_key(site: Site) -> tuple[str, str]:
+    private = settings_of(site).private_key
+    key = hmac.digest(bytes.fromhex(private), b"ledger", "sha256").hex()
+    return f"{ECHO}/removed-{crypto.public_key(private)[:16]}", key
+
+
+def leave_ledger(fleet: Fleet, version: int) -> None:
+    topic, key = _topic_and_key(fleet.site)
+    sealed = crypto.seal(Ledger.of(fleet.site, version).to_json(), key, topic)
+    fleet.link.publish(topic, sealed, qos=1, retain=True)
+
+
+def read_ledger(fleet: Fleet) -> Ledger | None:
+    topic, key = _topic_and_key(fleet.site)
+    fleet.link.subscribe(topic)
+    for message in fleet.catch_up():
+        if message.topic == topic:
+            return Ledger.parse(crypto.unseal(message.payload, key, topic), "The list of removals")
+    return None
