@@ -15,6 +15,7 @@ import numpy as np
 from pydantic import Field
 
 from edge import crypto
+from edge.access.person import Person
 from edge.access.verdict import Thresholds
 from edge.arrays import Floats, Spectra
 from edge.errors import MacegateError
@@ -31,11 +32,6 @@ _REMEDY = "run `macegate train` and `macegate push`"
 Pieces = Mapping[str, bytes]
 _PieceIds = tuple[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{22}$")], ...]
 _Extent = Annotated[int, Field(ge=1, le=65_536)]
-
-
-class Person(Schema):
-    id: str
-    name: str
 
 
 class _Member(Person):
@@ -135,7 +131,7 @@ def pack(bundle: Bundle, site_private_key: str) -> tuple[bytes, dict[str, bytes]
 
     people, gallery = bundle.people, bundle.gallery
     lines = [
-        _Member(id=person.id, name=person.name, level=level).to_json() + b"\n"
+        _Member(**{**dict(person), "level": level}).to_json() + b"\n"
         for person, level in zip(people, gallery.levels.tolist(), strict=True)
     ]
     manifest = Manifest(

@@ -1,8 +1,9 @@
 """A bundle's models, loaded and ready to score faces."""
 
+from edge.access.person import Person
 from edge.access.verdict import Reason, Verdict, match
 from edge.arrays import Picture
-from edge.bundle import Bundle, Person
+from edge.bundle import Bundle
 from edge.faces.detect import FaceFinder
 from edge.faces.quality import flaw_of
 from edge.filters.channels import Channels

@@ -7,8 +7,8 @@ import secrets
 import time
 from datetime import UTC, datetime, timedelta
 
+from edge.access.person import Person
 from edge.access.verdict import Verdict
-from edge.bundle import Person
 from edge.link.client import Link
 from edge.link.messages import NONCE_SECONDS, Decision, Status
 from edge.link.outbox import Outbox

@@ -8,9 +8,9 @@ from typing import Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.access.person import Person
 from edge.access.verdict import Reason, Thresholds
 from edge.arrays import Floats
-from edge.bundle import Person
 from edge.errors import MacegateError
 from edge.judge import Judge
 from host_tools.site.enrolment import gather

@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from edge.access.person import Person
 from edge.arrays import Floats
-from edge.bundle import Bundle, Person
+from edge.bundle import Bundle
 from edge.errors import MacegateError
 from edge.faces.detect import FaceFinder
 from edge.filters.channels import GREY_FACE, Channels, Sidecar, unit

@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from edge.bundle import Bundle, Person
+from edge.access.person import Person
+from edge.bundle import Bundle
 from host_tools.site import bundles
 from host_tools.site.people import Member, everyone
 from host_tools.site.settings import settings_of

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.bundle import Person
+from edge.access.person import Person
 from host_tools.fleet.connection import connect
 from host_tools.fleet.push import retain_only
 from host_tools.site import bundles

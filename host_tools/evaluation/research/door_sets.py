@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from edge.access.person import Person
 from edge.access.verdict import Verdict
 from edge.arrays import Floats
-from edge.bundle import Person
 from edge.filters.channels import unit
 from edge.watcher import VisitSettings
 from host_tools.evaluation.trial import Trial, enrol_folder

@@ -8,8 +8,9 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from edge.access.person import Person
 from edge.access.verdict import Reason, Verdict
-from edge.bundle import Manifest, Person
+from edge.bundle import Manifest
 from edge.config import DoorKeys, EdgeConfig
 from edge.link import messages
 from edge.link.broker import BrokerSettings
