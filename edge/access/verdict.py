@@ -7,27 +7,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from edge.access.reasons import Reason
 from edge.arrays import Floats
 from edge.schema import Schema
 
-
-class Reason(StrEnum):
-    MATCH = "match"
-    NO_MATCH = "no_match"
-    AMBIGUOUS = "ambiguous"
-    NOT_LIVE = "not_live"
-    NO_FACE = "no_face"
-    TOO_SMALL = "too_small"
-    TOO_DARK = "too_dark"
-    WASHED_OUT = "washed_out"
-    BLURRED = "blurred"
-    NO_BUNDLE = "no_bundle"
-    NOBODY_ENROLLED = "nobody_enrolled"
-    BAD_SCORE = "bad_score"
-    STALE_FRAME = "stale_frame"
-    BACKOFF = "backoff"
-    PAUSED = "paused"
-    UNREADABLE = "unreadable"
+__all__ = ["LivenessResult", "Reason", "Thresholds", "Verdict", "match"]
 
 
 class LivenessResult(StrEnum):
