@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from edge.access.rules import AccessSettings
 from edge.cameras.settings import CameraSettings
 from edge.config_file import read_config
 from edge.crypto import Key
@@ -29,6 +30,7 @@ class EdgeConfig(Schema):
     keys: DoorKeys
     camera: CameraSettings = CameraSettings.model_validate({})
     visit: VisitSettings = VisitSettings()
+    access: AccessSettings = AccessSettings()
 
     def state_folder(self, config_path: Path) -> Path:
         """The setting, or else systemd's StateDirectory, or else ``state`` beside the config."""

@@ -104,7 +104,7 @@ def _day(word: str) -> int:
 def _times(token: re.Match[str]) -> tuple[int, int]:
     """The start in minutes since midnight, and the length."""
     start, end = _minute(*token.group(1, 2, 3)), _minute(*token.group(4, 5, 6))
-    if start is None or end is None or start == DAY or start == end:
+    if start is None or end is None or start in (DAY, end):
         raise MacegateError(f"{token[0]!r} in the hours is no span of time; {_EXAMPLE}.")
     # Taken as written, 9-5 would let someone in all night, and 1-5pm from one in the morning.
     backwards = end < start < 13 * 60 and not token[3] and not token[4].startswith("0")

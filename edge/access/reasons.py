@@ -23,7 +23,7 @@ class Reason(StrEnum):
     CLOCK_UNTRUSTED = "clock_untrusted"
     CLAIM_REQUIRED = "claim_required"
     UNKNOWN_CLAIM = "unknown_claim"
-    SUPERSEDED = "superseded"
+    INTERRUPTED = "interrupted"
     LOG_ONLY = "log_only"
     CAPTURING = "capturing"
     NO_BUNDLE = "no_bundle"
@@ -103,9 +103,9 @@ _WORDS = {
         "The door knows nobody with that card or name.",
         f"Give the person the card number exactly as the reader sends it, {_SEND}",
     ),
-    Reason.SUPERSEDED: (
-        "Another card was shown before this one's face had been checked.",
-        "Ask people to show one card, and wait for the answer.",
+    Reason.INTERRUPTED: (
+        "Another card, a capture or a restart came before this card's face was checked.",
+        "Ask them to show the card again, and wait for the answer.",
     ),
     Reason.LOG_ONLY: (
         "The door would have opened, but it is set only to keep a log.",

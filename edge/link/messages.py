@@ -45,6 +45,16 @@ class Decision(Signed):
     nonce: str | None
 
 
+class Entry(Decision):
+    """A decision as the audit log keeps it, which only the host collects.
+
+    Here a reject too names its person, if they were recognised or their card was shown.
+    """
+
+    operator: str | None = None
+    """Who ordered an open or a capture."""
+
+
 class Status(Signed):
     online: bool
     time: _Time | None = None
@@ -60,6 +70,8 @@ class Status(Signed):
     people: int | None = None
     liveness: bool | None = None
     paused: bool = False
+    log_only: bool = False
+    require_claim: bool = False
     problems: tuple[str, ...] = ()
 
 
@@ -71,7 +83,7 @@ class LockStatus(Schema):
 
 class Record(Schema):
     seq: _Seq
-    decision: Decision
+    decision: Entry
 
 
 class Backlog(Signed):

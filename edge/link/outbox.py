@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from edge.errors import MacegateError
-from edge.link.messages import Ack, Backlog, Decision, Record
+from edge.link.messages import Ack, Backlog, Entry, Record
 
 MAX_RECORDS = 100_000
 _BATCH_BYTES = 60_000
@@ -59,7 +59,7 @@ class Outbox:
     def problems(self) -> list[str]:
         return [problem for problem in (self._disk_problem, self._damage) if problem]
 
-    def add(self, decision: Decision) -> None:
+    def add(self, decision: Entry) -> None:
         self._spool.add(decision.to_json())
         self.save()
 
@@ -143,7 +143,7 @@ def _batch(rows: Iterable[tuple[int, bytes]]) -> tuple[Record, ...]:
     records, size = [], 0
     for seq, text in rows:
         with contextlib.suppress(MacegateError):
-            record = Record(seq=seq, decision=Decision.parse(text, "A record"))
+            record = Record(seq=seq, decision=Entry.parse(text, "A record"))
             if (size := size + len(text) + 40) > _BATCH_BYTES:
                 break
             records.append(record)

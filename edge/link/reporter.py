@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from edge.access.person import Person
 from edge.access.verdict import Verdict
 from edge.link.client import Link
-from edge.link.messages import NONCE_SECONDS, Decision, Status
+from edge.link.messages import NONCE_SECONDS, Decision, Entry, Status
 from edge.link.outbox import Outbox
 from edge.link.topics import Topics
 from edge.watcher import Prompt
@@ -46,7 +46,7 @@ class Reporter:
             expires_at=now + timedelta(seconds=NONCE_SECONDS),
             nonce=self.nonce,
         )
-        self._outbox.add(decision)  # first, so that no power cut leaves an unlock unrecorded
+        self._outbox.add(Entry(**dict(decision)))  # first, so that no power cut leaves an unlock unrecorded
         sent = self._link.publish(self._topics.decision, decision.sign(self._key))
         # Unsigned and without the nonce, so that no lock can take the record for a decision.
         record = decision.model_dump_json(exclude={"nonce", "expires_at"})

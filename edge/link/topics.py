@@ -17,6 +17,8 @@ class Topics:
     status: str
     lock_status: str
     command: str
+    reply: str
+    capture: str
     audit: str
     audit_ack: str
     audit_backlog: str
