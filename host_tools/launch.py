@@ -7,7 +7,21 @@ from importlib.util import find_spec
 
 from edge.errors import MacegateError
 
-_HOST_LIBRARIES = ("typer", "rich", "PIL", "pillow_heif", "tomli_w", "onnx", "matplotlib", "amqtt")
+_HOST_LIBRARIES = (
+    "typer",
+    "rich",
+    "PIL",
+    "pillow_heif",
+    "tomli_w",
+    "onnx",
+    "matplotlib",
+    "amqtt",
+    "flask",
+    "openpyxl",
+    "dateutil",
+    "charset_normalizer",
+    "tzlocal",
+)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ import typer
 from host_tools.cli import (
     backup,
     broker,
+    console,
     demo,
     doors,
     enroll,
@@ -45,6 +46,7 @@ app.add_typer(doors.app, name="door")
 app.command()(doors.push)
 app.command()(doors.status)
 app.command()(events.events)
+app.command()(console.console)
 app.add_typer(broker.app, name="broker")
 app.command()(backup.backup)
 app.command()(backup.restore)

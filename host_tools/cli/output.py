@@ -7,6 +7,8 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from host_tools.words import count as count  # noqa: PLC0414
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 T = TypeVar("T")
 
@@ -51,7 +53,3 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
     from rich.progress import track
 
     return track(items, description, total, console=Console(stderr=True), transient=True)
-
-
-def count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"

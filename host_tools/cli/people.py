@@ -33,12 +33,13 @@ def list_people(context: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command()
 def show(context: typer.Context, name: _Name, as_json: JsonFlag = False) -> None:
     """One person, and their photos. Example: macegate people show Zoë"""
-    from host_tools.site.people import describe, find
+    from host_tools.site.album import album
+    from host_tools.site.people import find
     from host_tools.site.store import open_site
 
     with open_site(context.obj) as site:
         member = find(site, name)
-        photos = describe(site, member)
+        photos = [asdict(photo) for photo in album(site, member)]
     if as_json:
         emit(asdict(member) | {"photos": photos})
     else:

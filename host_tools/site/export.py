@@ -6,8 +6,9 @@ from pathlib import Path
 
 from edge.errors import MacegateError
 from edge.files import write_private
+from host_tools.site.album import album
 from host_tools.site.events import find_events
-from host_tools.site.people import Member, describe, portraits_of
+from host_tools.site.people import Member, portraits_of
 from host_tools.site.store import Site
 
 
@@ -16,7 +17,8 @@ def export_person(site: Site, member: Member, out: Path) -> list[Path]:
     if any(out.iterdir()):
         raise MacegateError(f"{out} is not empty; give a new folder as --out.")
     events = [asdict(event) for event in find_events(site, person_id=member.id)]
-    record = asdict(member) | {"photos": describe(site, member), "events": events}
+    photos = [asdict(photo) for photo in album(site, member)]
+    record = member.record() | {"photos": photos, "events": events}
     files = {f"{portrait.id}.jpg": portrait.jpeg for portrait in portraits_of(site, member.id)}
     files["person.json"] = json.dumps(record, ensure_ascii=False, indent=2).encode()
     for name, content in files.items():

@@ -1,13 +1,14 @@
 """The people of a site, and their portraits."""
 
+import json
 import secrets
-import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from edge.errors import MacegateError
+from host_tools.site.details import Details, clean_details, store_details
 from host_tools.site.names import clean_name, name_key
 from host_tools.site.store import Site
 
@@ -24,56 +25,109 @@ class Member:
     name: str
     enrolled: str
     photos: tuple[str, ...]
-    """The ids of their portraits."""
+    """The ids of their portraits. With none, they are on the roster but in no bundle."""
+    details: Details = field(default_factory=Details)
+
+    def record(self) -> dict[str, Any]:
+        """Flat, for JSON."""
+        own = {"id": self.id, "name": self.name, "enrolled": self.enrolled}
+        return own | asdict(self.details) | {"photos": len(self.photos)}
 
 
 def _members(site: Site, where: str = "", values: Sequence[str] = ()) -> list[Member]:
     query = f"""
-        SELECT id, name, enrolled,
-            (SELECT group_concat(portraits.id) FROM portraits WHERE person = people.id)
+        SELECT id, name, enrolled, staff_number, card, first_day, last_day, suspended, consent,
+            (SELECT json_group_array(portraits.id) FROM portraits WHERE person = people.id),
+            (SELECT json_group_array(groups.name) FROM memberships
+                JOIN groups ON grp = groups.name_key WHERE person = people.id)
         FROM people {where} ORDER BY number"""  # noqa: S608  (no user's text is in it)
-    rows = site.db.execute(query, values)
-    return [Member(id_, name, day, tuple(sorted(ids.split(",")))) for id_, name, day, ids in rows]
+    members = []
+    for row in site.db.execute(query, values):
+        id_, name, enrolled, staff, card, first, last, suspended, consent, photos, groups = row
+        groups = tuple(sorted(json.loads(groups), key=str.casefold))
+        details = Details(staff, card, groups, first, last, bool(suspended), consent)
+        members.append(Member(id_, name, enrolled, tuple(sorted(json.loads(photos))), details))
+    return members
 
 
 def everyone(site: Site) -> list[Member]:
     return _members(site)
 
 
-def _named(site: Site, name: str) -> Member | None:
+def named(site: Site, name: str) -> Member | None:
     return next(iter(_members(site, "WHERE name_key = ?", [name_key(name)])), None)
 
 
 def find(site: Site, name_or_id: str) -> Member:
-    member = _named(site, name_or_id) or next(
-        iter(_members(site, "WHERE id = ?", [name_or_id])), None
+    """By name, id or staff number, in that order."""
+    if member := named(site, name_or_id):
+        return member
+    for where in ("WHERE id = ?", "WHERE staff_number = ? COLLATE NOCASE"):
+        if found := _members(site, where, [name_or_id]):
+            return found[0]
+    alike = _members(site, "WHERE instr(name_key, ?)", [name_key(name_or_id)])
+    remedy = f"did you mean {' or '.join(m.name for m in alike)}? See" if 0 < len(alike) < 5 else ""
+    raise MacegateError(
+        f"Nobody is called {name_or_id!r}; {remedy or 'see'} `macegate people list`."
     )
-    if member is None:
-        raise MacegateError(f"Nobody is called {name_or_id!r}; see `macegate people list`.")
-    return member
 
 
-def add_portraits(site: Site, name: str, portraits: Sequence["Portrait"]) -> tuple[str, int]:
-    """Enrol ``name`` if they are new. Gives their id, and how many portraits were new."""
-    member = _named(site, name)
-    person_id, held = (member.id, member.photos) if member else (secrets.token_hex(8), ())
+def check_room(people: int) -> None:
+    if people > MAX_PEOPLE:
+        raise MacegateError(f"A site holds {MAX_PEOPLE} people; remove some, or split it.")
+
+
+def insert_person(site: Site, name: str) -> str:
+    """Part of the caller's transaction. Gives the new id."""
+    person_id, today = secrets.token_hex(8), datetime.now(UTC).date().isoformat()
+    row = (person_id, clean_name(name), name_key(name), today)
+    site.db.execute("INSERT INTO people (id, name, name_key, enrolled) VALUES (?, ?, ?, ?)", row)
+    return person_id
+
+
+def rename(site: Site, person_id: str, name: str) -> None:
+    """Part of the caller's transaction."""
+    if (holder := named(site, name)) and holder.id != person_id:
+        raise MacegateError(f"Someone is called {name!r} already; choose another name.")
+    row = (clean_name(name), name_key(name), person_id)
+    site.db.execute("UPDATE people SET name = ?, name_key = ? WHERE id = ?", row)
+
+
+def new_portraits(
+    name: str, held: Sequence[str], portraits: Sequence["Portrait"]
+) -> list["Portrait"]:
+    """Those of ``portraits`` whose ids are not ``held``, each once."""
     new = {portrait.id: portrait for portrait in portraits if portrait.id not in held}
     if len(held) + len(new) > MAX_PORTRAITS:
         raise MacegateError(f"{name} would have over {MAX_PORTRAITS} photos; five to ten will do.")
+    return list(new.values())
+
+
+def insert_portraits(site: Site, person_id: str, portraits: Sequence["Portrait"]) -> None:
+    """Part of the caller's transaction."""
+    rows = [
+        (person_id, p.id, p.source, *p.measure(), p.points.astype("<f4").tobytes(), p.jpeg)
+        for p in portraits
+    ]
+    site.db.executemany("INSERT INTO portraits VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def add_portraits(
+    site: Site, name: str, portraits: Sequence["Portrait"], details: Details | None = None
+) -> tuple[str, int]:
+    """Enrol ``name`` if they are new. Gives their id, and how many portraits were new.
+
+    ``details`` are stored in the same step, so that nobody is ever held without their limits.
+    """
+    member = named(site, name)
+    new = new_portraits(name, member.photos if member else (), portraits)
     with site.db:
         if member is None:
-            if site.db.execute("SELECT count(*) FROM people").fetchone()[0] >= MAX_PEOPLE:
-                raise MacegateError(f"A site holds {MAX_PEOPLE} people; remove some, or split it.")
-            today = datetime.now(UTC).date().isoformat()
-            row = (person_id, clean_name(name), name_key(name), today)
-            site.db.execute("INSERT INTO people VALUES (NULL, ?, ?, ?, ?)", row)
-        site.db.executemany(
-            "INSERT INTO portraits VALUES (?, ?, ?, ?, ?)",
-            [
-                (person_id, i, p.source, p.points.astype("<f4").tobytes(), p.jpeg)
-                for i, p in new.items()
-            ],
-        )
+            check_room(site.db.execute("SELECT count(*) FROM people").fetchone()[0] + 1)
+        person_id = member.id if member else insert_person(site, name)
+        insert_portraits(site, person_id, new)
+        if details is not None:
+            store_details(site, person_id, clean_details(details))
     return person_id, len(new)
 
 
@@ -90,26 +144,33 @@ def portraits_of(site: Site, person_id: str) -> list["Portrait"]:
     ]
 
 
-def edit(site: Site, member: Member, name: str | None, drop: Sequence[str]) -> None:
-    """Rename someone, and drop portraits by their ids."""
+def edit(
+    site: Site,
+    member: Member,
+    name: str | None = None,
+    drop: Sequence[str] = (),
+    details: Details | None = None,
+    *,
+    unrestricted: bool = False,
+) -> None:
+    """Rename someone, drop portraits by their ids, and replace their details: all or nothing.
+
+    Leaving their last group opens every door to them, so it takes ``unrestricted`` to say so.
+    """
     if unknown := set(drop) - set(member.photos):
         raise MacegateError(
             f"{member.name} has no photo {min(unknown)!r}; see `macegate people show`."
         )
-    if set(drop) == set(member.photos):
+    if drop and set(drop) == set(member.photos):
         raise MacegateError(f"{member.name} would have no photo left; enrol another first.")
-    name = member.name if name is None else name
-    try:
-        with site.db:
-            row = (clean_name(name), name_key(name), member.id)
-            site.db.execute("UPDATE people SET name = ?, name_key = ? WHERE id = ?", row)
-            rows = [(member.id, portrait) for portrait in drop]
-            site.db.executemany("DELETE FROM portraits WHERE person = ? AND id = ?", rows)
-    except sqlite3.IntegrityError:
-        raise MacegateError(f"Someone is called {name!r} already; choose another name.") from None
-
-
-def describe(site: Site, member: Member) -> list[dict[str, str]]:
-    """The id of each portrait, and the name of the file that it came from."""
-    query = "SELECT id, source FROM portraits WHERE person = ? ORDER BY rowid"
-    return [{"id": row[0], "source": row[1]} for row in site.db.execute(query, (member.id,))]
+    details = clean_details(details or member.details)
+    if member.details.groups and not details.groups and not unrestricted:
+        raise MacegateError(
+            f"In no group, {member.name} could use every door at any time; "
+            "give them another group, suspend them, or make them unrestricted."
+        )
+    with site.db:
+        rename(site, member.id, member.name if name is None else name)
+        store_details(site, member.id, details)
+        rows = [(member.id, portrait) for portrait in drop]
+        site.db.executemany("DELETE FROM portraits WHERE person = ? AND id = ?", rows)

@@ -12,7 +12,7 @@ from edge.cameras.replay import read_frames
 from edge.errors import MacegateError
 from edge.faces.detect import Face, FaceFinder
 from edge.faces.quality import Flaw, flaw_of, sharpness
-from edge.faces.register import register, to_grey
+from edge.faces.register import FACE_POINTS, FACE_SIZE, register, similarity, to_grey
 from host_tools.site.photos import is_video, read_photo
 
 _LIKE_SIZE = 0.75
@@ -45,13 +45,22 @@ class Portrait:
     def picture(self) -> Picture:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_ANYCOLOR))
 
+    def measure(self) -> tuple[int, float]:
+        """The face's width in pixels, and its sharpness."""
+        span = FACE_SIZE / np.hypot(*similarity(self.points, FACE_POINTS)[0, :2])
+        return round(span), round(sharpness(to_grey(register(self.picture, self.points))), 3)
+
 
 def portraits_from(path: Path, finder: FaceFinder) -> list[Portrait]:
     """Raises, naming the file and the reason, if it holds no face that is fit to enrol."""
     if is_video(path):
         return _from_video(path, finder)
-    picture = read_photo(path)
-    return [_crop(picture, _subject(picture, finder.search(picture), path), path)]
+    return [portrait_in(read_photo(path), finder, path)]
+
+
+def portrait_in(picture: Picture, finder: FaceFinder, path: Path) -> Portrait:
+    """``path`` only names the picture, in the portrait and in a refusal."""
+    return _crop(picture, _subject(picture, finder.search(picture), path), path)
 
 
 def _subject(picture: Picture, faces: list[Face], path: Path) -> Face:

@@ -6,12 +6,22 @@ CREATE TABLE people (
     id TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
     name_key TEXT NOT NULL UNIQUE,
-    enrolled TEXT NOT NULL
+    enrolled TEXT NOT NULL,
+    staff_number TEXT,
+    card TEXT,
+    first_day TEXT,
+    last_day TEXT,
+    suspended INTEGER NOT NULL DEFAULT 0,
+    consent TEXT
 );
+CREATE UNIQUE INDEX people_by_staff_number ON people (staff_number COLLATE NOCASE);
+CREATE UNIQUE INDEX people_by_card ON people (card COLLATE NOCASE);
 CREATE TABLE portraits (
     person TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
     id TEXT NOT NULL,
     source TEXT NOT NULL,
+    span INTEGER NOT NULL,
+    sharpness REAL NOT NULL,
     points BLOB NOT NULL,
     jpeg BLOB NOT NULL,
     UNIQUE (person, id)
@@ -45,6 +55,26 @@ CREATE TABLE doors (
     confirmed INTEGER,
     confirmed_id TEXT
 );
+-- Without `every_door`, a group opens the doors listed for it, which may be none.
+CREATE TABLE groups (
+    name_key TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    every_door INTEGER NOT NULL,
+    hours TEXT NOT NULL
+);
+CREATE TABLE group_doors (
+    grp TEXT NOT NULL REFERENCES groups (name_key) ON UPDATE CASCADE ON DELETE CASCADE,
+    door TEXT NOT NULL COLLATE NOCASE REFERENCES doors (id) ON DELETE CASCADE,
+    PRIMARY KEY (grp, door)
+);
+-- A group with members cannot be deleted: someone in no group may use every door.
+CREATE TABLE memberships (
+    person TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    grp TEXT NOT NULL REFERENCES groups (name_key) ON UPDATE CASCADE,
+    PRIMARY KEY (person, grp)
+);
+CREATE INDEX memberships_of_group ON memberships (grp);
+
 -- How far each of a door's outboxes has been collected.
 CREATE TABLE audit_logs (
     door TEXT NOT NULL,

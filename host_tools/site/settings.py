@@ -24,6 +24,7 @@ class Settings(_Risk):
     private_key: Key = Field(description="Signs bundles.")
     broker: BrokerSettings
     keep_days: int = Field(default=90, ge=1, le=36_500, description="How long events are kept.")
+    time_zone: str = Field(default="UTC", description="That of groups' hours and people's days.")
 
 
 def settings_of(site: Site) -> Settings:
