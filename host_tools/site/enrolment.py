@@ -7,6 +7,7 @@ from pathlib import Path
 from edge.errors import MacegateError
 from edge.faces.detect import FaceFinder
 from host_tools.site import people
+from host_tools.site.details import Details
 from host_tools.site.names import clean_name
 from host_tools.site.portraits import Portrait, portraits_from
 from host_tools.site.store import Site
@@ -32,7 +33,9 @@ def gather(files: Sequence[Path], finder: FaceFinder) -> tuple[list[Portrait], l
     return portraits, refused
 
 
-def enrol(site: Site, name: str, files: Sequence[Path], finder: FaceFinder) -> Enrolment:
+def enrol(
+    site: Site, name: str, files: Sequence[Path], finder: FaceFinder, details: Details | None = None
+) -> Enrolment:
     result = Enrolment(name)
     try:
         result.name = clean_name(name)
@@ -43,7 +46,7 @@ def enrol(site: Site, name: str, files: Sequence[Path], finder: FaceFinder) -> E
             )
         portraits, result.refused = gather(files, finder)
         if portraits:
-            result.id, result.added = people.add_portraits(site, name, portraits)
+            result.id, result.added = people.add_portraits(site, name, portraits, details)
     except MacegateError as refusal:
         result.refused.append(str(refusal))
     return result
