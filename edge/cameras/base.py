@@ -1,9 +1,12 @@
 """What every camera offers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from edge.arrays import Picture
+import numpy as np
+
+from edge.arrays import Floats, Picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -11,6 +14,21 @@ class Frame:
     picture: Picture
     time: float
     """When it was captured, in seconds on a monotonic clock."""
+    large: Picture | None = None
+    """The same moment with more pixels, from a camera that has lately been told of a face."""
+    on_face: Callable[["Frame", Floats], None] | None = None
+
+    def attend(self, box: Floats) -> None:
+        """Tell the camera of the face at x, y, width, height, so that later frames suit it."""
+        if self.on_face:
+            self.on_face(self, box)
+
+    def close_up(self, points: Floats) -> tuple[Picture, Floats]:
+        """The most detailed picture, and where these points of ``picture`` lie in it."""
+        if self.large is None:
+            return self.picture, points
+        scale = np.divide(self.large.shape[1::-1], self.picture.shape[1::-1])
+        return self.large, ((points + 0.5) * scale - 0.5).astype(np.float32)
 
 
 class Camera(Protocol):

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias, cast
 
 import cv2
@@ -59,7 +59,11 @@ class ThreadedCamera:
             frame, self._waiting = self._waiting, None
         if frame is None or not self._rotation:
             return frame
-        return Frame(cast("Picture", cv2.rotate(frame.picture, _TURNS[self._rotation])), frame.time)
+        large = None if frame.large is None else self._turned(frame.large)
+        return replace(frame, picture=self._turned(frame.picture), large=large)
+
+    def _turned(self, picture: Picture) -> Picture:
+        return cast("Picture", cv2.rotate(picture, _TURNS[self._rotation]))
 
     @property
     def health(self) -> str:

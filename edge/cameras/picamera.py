@@ -1,4 +1,8 @@
-"""A Raspberry Pi camera through picamera2, as a ``Stream``."""
+"""A Raspberry Pi camera through picamera2, as a ``Stream``.
+
+Each capture has two pictures. The small one is always copied, and the large one only while a face
+is in view.
+"""
 
 import atexit
 import os
@@ -6,8 +10,12 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import TimeoutError as CaptureTimeoutError
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+import cv2
+
+from edge.arrays import Picture
+from edge.cameras.attention import Attention
 from edge.cameras.base import Frame
 from edge.cameras.capture import Frames
 from edge.cameras.settings import CameraSettings
@@ -21,6 +29,7 @@ _CAPTURE_SECONDS = 3.0
 _BGR = "RGB888"
 """libcamera names a format from its last byte to its first, so this is OpenCV's order."""
 _MANUAL_FOCUS = _CENTRE_WEIGHTED = 0
+_MOST_STOPS = 8.0
 
 
 def load_picamera2() -> "type[Picamera2]":
@@ -42,8 +51,11 @@ def load_picamera2() -> "type[Picamera2]":
 
 def picamera_frames(driver: "type[Picamera2]", settings: CameraSettings) -> Frames:
     """A short exposure makes the sensor run fast; frames beyond ``fps`` are never copied."""
-    period, due = 1 / settings.fps, 0.0
+    period, due, stops = 1 / settings.fps, 0.0, 0.0
+    attention = Attention(settings.face_stops)
     with _running(driver, settings) as camera:
+        width, _ = camera.camera_configuration()["lores"]["size"]
+        adjustable = "ExposureValue" in camera.camera_controls
         while True:
             try:
                 request = camera.capture_request(wait=_CAPTURE_SECONDS)
@@ -51,12 +63,23 @@ def picamera_frames(driver: "type[Picamera2]", settings: CameraSettings) -> Fram
                 raise MacegateError(f"{NAME} stopped sending frames; check its cable.") from None
             try:
                 captured = _monotonic(request.get_metadata()["SensorTimestamp"])
-                picture = request.make_array("main") if captured >= due else None
+                if captured < due:
+                    continue
+                small = request.make_array("lores")
+                large = request.make_array("main") if attention.wants_large(captured) else None
             finally:
                 request.release()
-            if picture is not None:
-                due = max(due, captured - period / 2) + period
-                yield Frame(picture, captured)
+            if adjustable and stops != (wanted := attention.stops(captured)):
+                stops = wanted
+                total = min(max(settings.exposure_stops + stops, -_MOST_STOPS), _MOST_STOPS)
+                camera.set_controls({"ExposureValue": total})
+            due = max(due, captured - period / 2) + period
+            yield Frame(_from_yuv(small, width), captured, large, attention.notice)
+
+
+def _from_yuv(planes: Picture, width: int) -> Picture:
+    """The rows keep their padding, and the colour rows are half as long: convert, then crop."""
+    return cast("Picture", cv2.cvtColor(planes, cv2.COLOR_YUV2BGR_I420)[:, :width].copy())
 
 
 @contextmanager
@@ -89,6 +112,8 @@ def _open(driver: "type[Picamera2]") -> "Picamera2":
 
 
 def _configure(camera: "Picamera2", settings: CameraSettings) -> None:
+    from libcamera import ColorSpace
+
     frame_us = round(min(1e6 / settings.fps, settings.max_exposure_ms * 1000))
     wanted = {
         "FrameDurationLimits": (frame_us, frame_us),  # no exposure outlasts its frame
@@ -97,12 +122,16 @@ def _configure(camera: "Picamera2", settings: CameraSettings) -> None:
         "AfMode": _MANUAL_FOCUS,
         "LensPosition": 1 / settings.focus_metres,
     }
-    # Left to itself, libcamera picks the smallest sensor mode, which may crop the view.
     width, height = camera.sensor_resolution
-    sensor = max(width // 2, settings.width), max(height // 2, settings.height)
+    detail = max(min(settings.face_detail, width // settings.width, height // settings.height), 1)
+    large = settings.width * detail, settings.height * detail
+    # Left to itself, libcamera picks the smallest sensor mode, which may crop the view.
+    sensor = max(width // 2, large[0]), max(height // 2, large[1])
     camera.configure(
         camera.create_video_configuration(
-            main={"size": (settings.width, settings.height), "format": _BGR},
+            main={"size": large, "format": _BGR},
+            lores={"size": (settings.width, settings.height), "format": "YUV420"},  # Pi 4: no RGB
+            colour_space=ColorSpace.Smpte170m(),  # the YUV that OpenCV converts
             sensor={"output_size": sensor},
             controls={name: wanted[name] for name in wanted if name in camera.camera_controls},
             buffer_count=4,

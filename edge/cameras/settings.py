@@ -44,7 +44,13 @@ class CameraSettings(BaseModel):
         33, ge=8, le=1000, description="The longest exposure; less means less blur (Pi)."
     )
     exposure_stops: float = Field(
-        0, ge=-8, le=8, description="Added to the automatic exposure; +1 suits backlight (Pi)."
+        0, ge=-8, le=8, description="Always added to the automatic exposure (Pi)."
+    )
+    face_stops: float = Field(
+        3, ge=0, le=8, description="How far a dim or glaring face may move the exposure (Pi)."
+    )
+    face_detail: int = Field(
+        2, ge=1, le=4, description="Faces are cut from a picture this many times as wide (Pi)."
     )
     focus_metres: float = Field(
         0.7, ge=0.1, description="The distance at which a motorised lens is fixed (Pi)."

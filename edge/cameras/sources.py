@@ -8,6 +8,7 @@ from pathlib import Path
 from edge.cameras import picamera
 from edge.cameras.base import Camera
 from edge.cameras.capture import Patience, ThreadedCamera
+from edge.cameras.lending import Borrowed, Lender
 from edge.cameras.live import rtsp_frames, usb_frames
 from edge.cameras.replay import play, read_frames
 from edge.cameras.settings import CameraSettings, without_secrets
@@ -33,14 +34,24 @@ def open_camera(settings: CameraSettings) -> Camera:
         return start(partial(play, path, loop=settings.loop), name="The replay", patience=endless)
     if source == "picamera":
         driver = picamera.load_picamera2()
-        return start(lambda _: picamera.picamera_frames(driver, settings), name=picamera.NAME)
+        camera = start(lambda _: picamera.picamera_frames(driver, settings), name=picamera.NAME)
+        return Lender(camera, source)
     if _DEVICE.fullmatch(source):
-        device = f"/dev/video{source}" if source.isdigit() else source
+        device = _device(source)
         name = f"The camera at {device}"
-        return start(lambda _: usb_frames(device, name, settings), name=name)
+        return Lender(start(lambda _: usb_frames(device, name, settings), name=name), device)
     address = _rtsp_address(source)
     name = f"The camera at {without_secrets(address)}"
     return start(lambda _: rtsp_frames(address, name), name=name)
+
+
+def borrow_camera(source: str) -> Camera | None:
+    """What a running door sees, if one holds this Pi or USB camera."""
+    return Borrowed.find(_device(source))
+
+
+def _device(source: str) -> str:
+    return f"/dev/video{source}" if source.isdigit() else source
 
 
 def _rtsp_address(source: str) -> str:

@@ -1,6 +1,7 @@
 """Enough of libcamera's Python binding to carry the real picamera2. The scene is a red card.
 
-It has padded rows and a fixed pool of buffers, as the real one has, but no image processor.
+It has padded rows and a fixed pool of buffers, as the real one has. Its image processor knows only
+that each stop of ExposureValue doubles the light.
 """
 
 import enum
@@ -11,6 +12,8 @@ from collections import deque
 from dataclasses import astuple, dataclass
 from types import SimpleNamespace
 
+import numpy as np
+
 ControlType = enum.Enum("ControlType", "Integer32 Rectangle Size")
 StreamRole = enum.Enum("StreamRole", "StillCapture Raw VideoRecording Viewfinder")
 Orientation = enum.Enum(
@@ -18,7 +21,6 @@ Orientation = enum.Enum(
 )
 PixelFormat, SensorConfiguration = str, SimpleNamespace
 FrameMetadata = SimpleNamespace(Status=SimpleNamespace(Success="success"))
-RED = {"RGB888": b"\0\0\xff", "BGR888": b"\xff\0\0"}
 AGE = 0.25
 """Seconds between a frame's exposure and its delivery."""
 
@@ -100,8 +102,9 @@ class CameraConfiguration(list):
 
     def validate(self):
         for stream in self:
-            stream.stride = (stream.size.width * 3 // 192 + 1) * 192
-            stream.frame_size = stream.stride * stream.size.height
+            planar = stream.pixel_format == "YUV420"
+            stream.stride = (stream.size.width * (1 if planar else 3) // 192 + 1) * 192
+            stream.frame_size = stream.stride * stream.size.height * (3 if planar else 2) // 2
         return self.Status.Adjusted
 
 
@@ -111,6 +114,29 @@ class Request:
     def __init__(self, cookie):
         self.cookie, self.status, self.buffers, self.metadata = cookie, "complete", {}, {}
         self.add_buffer, self.reuse = self.buffers.__setitem__, self.metadata.clear
+        self.controls = {}
+
+    def set_control(self, control, value):
+        self.controls[control.name] = value
+
+
+def painted(stream, red, green, blue):
+    """A buffer of one colour, with grey padding."""
+
+    def plane(pixel, shrink=1):
+        row = bytes(map(round, pixel)) * (stream.size.width // shrink)
+        return row.ljust(stream.stride // shrink, b"\x80") * (stream.size.height // shrink)
+
+    if stream.pixel_format != "YUV420":
+        return plane(
+            {"RGB888": (blue, green, red), "BGR888": (red, green, blue)}[stream.pixel_format]
+        )
+    assert stream.color_space.primaries == ColorSpace.Smpte170m().primaries
+    luma = 0.299 * red + 0.587 * green + 0.114 * blue
+    u, v = (blue - luma) / 1.772, (red - luma) / 1.402
+    return plane([16 + luma * 219 / 255]) + b"".join(
+        plane([128 + c * 224 / 255], 2) for c in (u, v)
+    )
 
 
 class Camera:
@@ -122,7 +148,7 @@ class Camera:
         self.controls = {Id(name): SimpleNamespace(min=0, max=9, default=0) for name in names}
         self.properties = {Id("Model"): "imx219", Id("ColorFilterArrangement"): 0}
         self.stalled = self.acquired = False
-        self.starts = 0
+        self.starts, self.scene = 0, (255, 0, 0)
         self._manager, self._queued, self._stopped = manager, deque(), threading.Event()
         self.queue_request = self._queued.append
 
@@ -153,12 +179,15 @@ class Camera:
         self._queued.clear()
 
     def _run(self):
-        main = self.configuration[0]
-        row = (RED[main.pixel_format] * main.size.width).ljust(main.stride, b"\x80")
         while not self._stopped.wait(self.values["FrameDurationLimits"][1] / 1e6):
             if self._queued and not self.stalled:
                 request = self._queued.popleft()
-                os.pwrite(request.buffers[main].planes[0].fd, row * main.size.height, 0)
+                self.values |= request.controls
+                request.controls.clear()
+                gain = 2 ** (self.values["ExposureValue"] / 2.2)
+                colour = np.minimum(np.multiply(self.scene, gain), 255)
+                for stream in self.configuration[:2]:
+                    os.pwrite(request.buffers[stream].planes[0].fd, painted(stream, *colour), 0)
                 exposed = time.clock_gettime(time.CLOCK_BOOTTIME) - AGE
                 request.metadata[Id("SensorTimestamp")] = int(exposed * 1e9)
                 self._manager.complete(request)

@@ -8,15 +8,19 @@ from time import monotonic
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
+import numpy as np
 import pytest
 
+from edge.cameras.attention import DIM
 from edge.cameras.picamera import picamera_frames
 from edge.cameras.settings import CameraSettings
+from edge.cameras.sources import borrow_camera
 from edge.errors import MacegateError
 from tests.edge.cameras import fake_libcamera
 from tests.edge.cameras.waiting import fault, is_red, next_frame, until
 
 INSTALL = "pip install --no-deps picamera2 simplejpeg piexif videodev2"
+BOX = np.array([20, 20, 60, 60], np.float32)
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:picamera2")
 
 
@@ -58,11 +62,53 @@ def plug_in(picamera2):
     manager.cameras.clear()
 
 
+def attended(camera, condition):
+    """The first frame that meets the condition, while each is said to show a face."""
+
+    def look():
+        frame = next_frame(camera)
+        frame.attend(BOX)
+        return condition(frame) and frame
+
+    return until(look)
+
+
 def test_a_red_card_is_red_whatever_the_padding_of_the_rows(plug_in, opened):
     plug_in()
-    picture = next_frame(opened(width=330, height=200, rotation=90)).picture
-    assert picture.shape == (330, 200, 3)
-    assert (picture == (0, 0, 255)).all()
+    frame = attended(opened(width=330, height=200, rotation=90), lambda f: f.large is not None)
+    assert frame.picture.shape == (330, 200, 3)
+    assert np.allclose(frame.picture, (0, 0, 255), atol=2)
+    assert frame.large.shape == (660, 400, 3)
+    assert (frame.large == (0, 0, 255)).all()
+
+
+def test_the_large_picture_is_copied_only_for_a_face_and_fits_the_sensor(plug_in, opened):
+    plug_in()
+    camera = opened(width=1000, height=64, face_detail=4)
+    assert next_frame(camera).large is None
+    assert attended(camera, lambda frame: frame.large is not None).large.shape == (192, 3000, 3)
+    until(lambda: next_frame(camera).large is None)
+
+
+def test_a_backlit_face_is_brightened(plug_in, opened):
+    device = plug_in()
+    device.scene = (35, 35, 35)
+    camera = opened(width=128, height=96, exposure_stops=0.5)
+    assert next_frame(camera).picture.max() < 45
+    attended(camera, lambda frame: frame.picture.min() >= DIM)
+    assert 2 <= device.values["ExposureValue"] <= 3.5
+
+
+def test_a_camera_in_use_is_borrowed_and_not_opened_again(plug_in, opened):
+    assert borrow_camera("picamera") is None
+    device, camera = plug_in(), opened(rotation=90)
+    seen, borrowed = next_frame(camera), borrow_camera("picamera")
+    lent = next_frame(borrowed)
+    assert (lent.time, borrowed.health, device.starts) == (seen.time, "ok", 1)
+    assert np.array_equal(lent.picture, seen.picture)
+    assert borrowed.newest(0) is None
+    camera.close()
+    assert borrow_camera("picamera") is None
 
 
 def test_frames_carry_the_time_of_their_exposure_at_the_rate_asked_for(plug_in, opened):
