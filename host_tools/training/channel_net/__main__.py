@@ -31,9 +31,11 @@ def train_command(
     pooling: float = Recipe.pooling,
     spoil: float = Recipe.spoil,
     blends: float = Recipe.blends,
+    start: Path | None = None,
 ) -> None:
-    """Train, or go on from CHECKPOINT if it exists."""
-    train(work, checkpoint, Recipe(steps, decay_from, contrast, crowding, pooling, spoil, blends))
+    """Go on from CHECKPOINT if it exists; else begin afresh, or from the ONNX file --start."""
+    recipe = Recipe(steps, decay_from, contrast, crowding, pooling, spoil, blends)
+    train(work, checkpoint, recipe, start)
 
 
 @app.command()

@@ -8,8 +8,7 @@ import onnx
 import torch
 from onnx import helper, numpy_helper
 
-from host_tools.training.channel_net.model import ConvNorm
-from host_tools.training.channel_net.train import Student
+from host_tools.training.channel_net.model import ConvNorm, Student
 
 
 def _plain_convolutions(module: torch.nn.Module) -> None:

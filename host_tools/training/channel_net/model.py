@@ -1,5 +1,7 @@
 """The built-in channel network: a 64x64 grey face in, 16 maps of 8x8 out."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -64,3 +66,26 @@ class ChannelNet(nn.Module):
         whole_face = functional.pixel_shuffle(self.spread(self.deep(middle)), 2)
         maps: Tensor = self.out(torch.relu_(middle + whole_face + self.place))
         return maps
+
+
+class Student(nn.Module):
+    """The network, and an orthonormal map into the teacher's space that only training uses.
+
+    Being orthonormal, it cannot mend the maps: their own dot product has to do the work.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.net = ChannelNet()
+        self.basis = nn.Parameter(torch.randn(EMBEDDING, math.prod(MAP_SHAPE)) * 0.03)
+
+    def unit_maps(self, faces: Tensor) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16):
+            maps = self.net(faces.contiguous(memory_format=torch.channels_last))
+        return functional.normalize(maps.float().flatten(1))
+
+    def embed(self, unit_maps: Tensor) -> Tensor:
+        lower = torch.linalg.cholesky(self.basis @ self.basis.T)
+        projected = self.basis @ unit_maps.T
+        embedded: Tensor = torch.linalg.solve_triangular(lower, projected, upper=False).T
+        return embedded

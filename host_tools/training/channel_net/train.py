@@ -12,7 +12,8 @@ from torch.nn import functional
 from host_tools.evaluation.metrics import ErrorCurve
 from host_tools.training.channel_net.augment import CROWD, Spoiler
 from host_tools.training.channel_net.corpus import UNKNOWN, Role, Source, faces_of
-from host_tools.training.channel_net.model import EMBEDDING, MAP_SHAPE, ChannelNet
+from host_tools.training.channel_net.model import EMBEDDING, Student
+from host_tools.training.channel_net.revive import revive
 
 BATCH = 256
 
@@ -32,29 +33,6 @@ class Recipe:
     """Scales how often each kind of damage is applied."""
     blends: float = 0.35
     """How often a blended face is drawn, against a real one."""
-
-
-class Student(nn.Module):
-    """The network, and an orthonormal map into the teacher's space that only training uses.
-
-    Being orthonormal, it cannot mend the maps: their own dot product has to do the work.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.net = ChannelNet()
-        self.basis = nn.Parameter(torch.randn(EMBEDDING, int(np.prod(MAP_SHAPE))) * 0.03)
-
-    def unit_maps(self, faces: Tensor) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16):
-            maps = self.net(faces.contiguous(memory_format=torch.channels_last))
-        return functional.normalize(maps.float().flatten(1))
-
-    def embed(self, unit_maps: Tensor) -> Tensor:
-        lower = torch.linalg.cholesky(self.basis @ self.basis.T)
-        projected = self.basis @ unit_maps.T
-        embedded: Tensor = torch.linalg.solve_triangular(lower, projected, upper=False).T
-        return embedded
 
 
 class Lessons:
@@ -124,8 +102,8 @@ def validate(student: Student, spoiler: Spoiler, corpus: Path) -> str:
     return ", ".join(f"{name} EER {c.eer:.2f} VR {c.vr:.1f}" for name, c in curves.items())
 
 
-def train(work: Path, checkpoint: Path, recipe: Recipe) -> None:
-    """Train up to ``recipe.steps``, going on from ``checkpoint`` if it exists."""
+def train(work: Path, checkpoint: Path, recipe: Recipe, start: Path | None = None) -> None:
+    """Train up to ``recipe.steps``, from ``checkpoint`` if it exists, or else from ``start``."""
     torch.manual_seed(0)
     student, spoiler, lessons = Student(), Spoiler(), Lessons(work / "lessons.npz", recipe)
     named = dict(student.named_parameters())
@@ -140,6 +118,9 @@ def train(work: Path, checkpoint: Path, recipe: Recipe) -> None:
         done, *states = torch.load(checkpoint, weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
+    elif start:
+        batch = lessons.draw(16 * BATCH)
+        revive(student, start, spoiler(lessons.tiles[batch], recipe.spoil), lessons.targets[batch])
     for step in range(done + 1, recipe.steps + 1):
         torch.manual_seed(step)
         pace = min(1, step / 100, (recipe.steps + 1 - step) / (recipe.steps - recipe.decay_from))
