@@ -22,6 +22,7 @@ from edge.errors import MacegateError
 from edge.filters.channels import Sidecar
 from edge.filters.cohort import NO_COHORT, Cohort
 from edge.filters.gallery import Gallery
+from edge.filters.stack import StackRunner
 from edge.schema import Schema
 
 PIECE_BYTES = 65_000
@@ -48,6 +49,7 @@ class Manifest(Schema):
     shape: tuple[_Extent, _Extent, _Extent]
     finder: _PieceIds
     network: _PieceIds
+    stack: _PieceIds
     cohort_axes: _PieceIds
     cohort: _PieceIds
     people: _PieceIds
@@ -58,6 +60,7 @@ class Manifest(Schema):
         return {
             *self.finder,
             *self.network,
+            *self.stack,
             *self.cohort_axes,
             *self.cohort,
             *self.people,
@@ -131,7 +134,8 @@ def pack(bundle: Bundle, site_private_key: str) -> tuple[bytes, dict[str, bytes]
 
     people, gallery = bundle.people, bundle.gallery
     lines = [
-        _Member(**{**dict(person), "level": level}).to_json() + b"\n"
+        _Member(**{**dict(person), "level": level}).model_dump_json(exclude_defaults=True).encode()
+        + b"\n"
         for person, level in zip(people, gallery.levels.tolist(), strict=True)
     ]
     manifest = Manifest(
@@ -142,6 +146,7 @@ def pack(bundle: Bundle, site_private_key: str) -> tuple[bytes, dict[str, bytes]
         shape=bundle.shape,
         finder=cut(bundle.finder),
         network=cut(bundle.network or b""),
+        stack=cut(gallery.stack.model if gallery.stack else b""),
         cohort_axes=cut(gallery.cohort.axes.astype("<f2").tobytes()),
         cohort=cut(gallery.cohort.centroids.astype("<f2").tobytes()),
         people=cut(*_grouped(lines, people)),
@@ -178,6 +183,7 @@ def unpack(manifest: Manifest, pieces: Pieces) -> Bundle:
     if len(templates) != len(members) or not np.isfinite(templates).all():
         raise damaged
     levels = np.array([member.level for member in members], np.float32).reshape(-1, 2)
+    stack = StackRunner(join(manifest.stack)) if manifest.stack else None
     return Bundle(
         version=manifest.version,
         finder=join(manifest.finder),
@@ -186,5 +192,5 @@ def unpack(manifest: Manifest, pieces: Pieces) -> Bundle:
         shape=manifest.shape,
         thresholds=manifest.thresholds,
         people=tuple(members),
-        gallery=Gallery(templates, levels, cohort),
+        gallery=Gallery(templates, levels, cohort, stack),
     )

@@ -1,4 +1,4 @@
-"""What feeds the filter: the grey face itself, or a network's maps of it."""
+"""What feeds the filter: patches of the grey face, or a network's maps of it."""
 
 from typing import Literal
 
@@ -8,6 +8,8 @@ from pydantic import Field
 from edge.arrays import Floats, Picture
 from edge.errors import MacegateError
 from edge.faces.register import FACE_POINTS, FACE_SIZE, register, to_colour, to_grey
+from edge.filters.correlation import planes_of
+from edge.filters.patches import PatchGrid
 from edge.runtime import open_graph
 from edge.schema import Schema
 
@@ -27,6 +29,7 @@ class Sidecar(Schema):
 
 
 GREY_FACE = Sidecar(size=FACE_SIZE, colour="grey", landmarks=FACE_POINTS.tolist())
+_PATCHES = PatchGrid(FACE_SIZE, 6)
 _TEST_CARD = (128 + 60 * np.sin(np.mgrid[:FACE_SIZE, :FACE_SIZE] / 3).sum(0)).astype(np.uint8)
 
 
@@ -36,7 +39,7 @@ def unit(vectors: Floats, axis: int | None = -1) -> Floats:
 
 
 class Channels:
-    """Turns a face into maps of unit length. With no ``model`` the one map is the pixels."""
+    """Turns a face into maps of unit length. With no ``model`` they are patches of pixels."""
 
     def __init__(self, model: bytes | None, sidecar: Sidecar = GREY_FACE) -> None:
         self.model, self.sidecar = model, sidecar
@@ -61,8 +64,7 @@ class Channels:
         """(channels, height, width) for the face at ``points``. An embedding is a 1x1 map."""
         face = register(picture, points, self._landmarks, self.sidecar.size)
         if self._graph is None:
-            grey = to_grey(face).astype(np.float32)[None]
-            return unit(grey - grey.mean(), None)
+            return unit(planes_of(_PATCHES.spectra(to_grey(face)), _PATCHES.padded), None)
         if self.sidecar.colour == "grey":
             planes = np.repeat(to_grey(face)[None], self._planes, 0)
         else:

@@ -29,7 +29,7 @@ class Cohort:
     def level(self, maps: Floats) -> Floats:
         """Mean and spread of the highest scores that ``maps`` gets against the centroids."""
         if not self:
-            return np.array([0, 1], np.float32)
+            return np.array([0, _TYPICAL_SPREAD], np.float32)
         scores = self.centroids @ (self.axes @ maps.ravel())
         count = min(_NEAREST, len(scores) // 2)
         nearest = np.partition(scores, -count)[-count:]

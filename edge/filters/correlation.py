@@ -4,6 +4,8 @@ Equations are those of Savvides, Vijaya Kumar and Khosla, "Face Verification usi
 Filters" (2002). Maps are (..., channels, height, width); their spectra keep the real FFT's half.
 """
 
+from functools import cache
+
 import numpy as np
 import scipy.fft
 
@@ -36,6 +38,28 @@ def column_weights(size: tuple[int, int]) -> Floats:
     columns = np.arange(width // 2 + 1)
     mirrored = (columns > 0) & (2 * columns < width)  # these stand for two columns each
     return np.asarray((1 + mirrored) / (height * width), np.float32)
+
+
+@cache
+def _waves(size: tuple[int, int], reach: int) -> tuple[Spectra, Spectra]:
+    """The rows of the inverse transform, down and across, for the shifts within ``reach``."""
+    waves = []
+    for length in size:
+        shifts = np.r_[:reach, -reach:0] if length > 2 * reach else np.arange(length)
+        waves.append(np.exp(2j * np.pi * np.outer(shifts, np.arange(length)) / length))
+    across = waves[1][:, : size[1] // 2 + 1] * column_weights(size)
+    return waves[0].astype(np.complex64), across.T.astype(np.complex64, order="C")
+
+
+def channel_planes(templates: Spectra, probe: Spectra, size: tuple[int, int], reach: int) -> Floats:
+    """Each channel's own plane, as far as ``reach`` each way from zero shift, which is at [0, 0].
+
+    Two matrix products give those few shifts for far less work than the whole inverse transform.
+    """
+    down, across = _waves(size, reach)
+    products = templates.conj() * probe
+    rows = products.reshape(-1, products.shape[-1]) @ across
+    return np.ascontiguousarray((down @ rows.reshape(*products.shape[:-1], across.shape[1])).real)
 
 
 def zero_shift(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Floats:

@@ -1,15 +1,22 @@
 """The one scorer: a face's maps against every enrolled template."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from edge.arrays import Floats, Spectra
 from edge.filters.cohort import Cohort, normalise
-from edge.filters.correlation import correlate, psr, spectra_of, zero_shift
+from edge.filters.correlation import channel_planes, spectra_of, zero_shift
+from edge.filters.stack import StackRunner
 
 _SHORTLIST = 4
+_REACH = 4
+
+
+def planes_for_stack(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Floats:
+    """One plane for each channel, scaled so that their mean is the whole correlation."""
+    return channel_planes(templates, probe * probe.shape[-3], size, _REACH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,21 +26,22 @@ class Gallery:
     levels: Floats
     """(people, 2): each template's level against the cohort."""
     cohort: Cohort
-    """Pixels have none, and their score is the PSR."""
+    stack: StackRunner | None = None
+    """Scores in the units of a zero-shift value. An embedding has no plane, and so no stack."""
 
     def only(self, places: Sequence[int]) -> "Gallery":
-        return Gallery(self.templates[list(places)], self.levels[list(places)], self.cohort)
+        kept = list(places)
+        return replace(self, templates=self.templates[kept], levels=self.levels[kept])
 
     def scores(self, maps: Floats) -> Floats:
         """One score for each person; higher means more alike."""
         probe, size = spectra_of(maps), (maps.shape[1], maps.shape[2])
-        if not self.cohort:
-            return psr(correlate(self.templates, probe, size))
-        probe_level = self.cohort.level(maps)
-        scores = normalise(zero_shift(self.templates, probe, size), self.levels, probe_level)
-        if size != (1, 1) and len(scores):
-            count = min(_SHORTLIST, len(scores))
+        level = self.cohort.level(maps)
+        scores = normalise(zero_shift(self.templates, probe, size), self.levels, level)
+        if self.stack and len(scores):
+            # A network's maps peak at zero shift, so that value can rank. Pixels' often do not.
+            count = min(_SHORTLIST, len(scores)) if self.cohort else len(scores)
             best = np.argpartition(scores, -count)[-count:]
-            peaks = correlate(self.templates[best], probe, size).max((1, 2))
-            scores[best] = normalise(peaks, self.levels[best], probe_level)
+            peaks = self.stack.scores(planes_for_stack(self.templates[best], probe, size))
+            scores[best] = normalise(peaks, self.levels[best], level)
         return scores

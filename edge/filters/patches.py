@@ -10,7 +10,7 @@ import numpy as np
 import scipy.fft
 
 from edge.arrays import Floats, Picture, Spectra
-from edge.filters.correlation import column_weights, spectra_of
+from edge.filters.correlation import channel_planes, column_weights, spectra_of
 
 _OVERLAP = 1.5  # a patch's side over its cell's: the taper would otherwise waste the borders
 _TAPER = 0.7  # the share of a side that fades
@@ -55,12 +55,7 @@ class PatchGrid:
         variance = max((size / 64) ** 2 - 1, 0) / 12
         squared = np.fft.fftfreq(padded)[:, None] ** 2 + np.fft.rfftfreq(padded) ** 2
         self._soften = np.exp(-2 * np.pi**2 * variance * squared).astype(np.float32)
-
-        # The rows of the inverse transform for the wanted shifts: far less work than all of it.
-        waves = np.exp(2j * np.pi * np.outer(np.r_[:reach, -reach:0], np.arange(padded)) / padded)
         self._weights = column_weights(self.padded)
-        self._down = waves.astype(np.complex64)
-        self._across = np.ascontiguousarray((self._down[:, : padded // 2 + 1] * self._weights).T)
 
     def spectra(self, face: Picture | Floats) -> Spectra:
         """Whitened patches (patches, padded, padded // 2 + 1) of unit length, or 0 where flat."""
@@ -81,10 +76,7 @@ class PatchGrid:
 
     def planes(self, templates: Spectra, probe: Spectra) -> Floats:
         """(..., *shape) for one template or several. Zero shift is at [0, 0]."""
-        products = templates.conj() * probe
-        rows = products.reshape(-1, products.shape[-1]) @ self._across
-        planes = self._down @ rows.reshape(*products.shape[:-1], self.shape[-1])
-        return np.ascontiguousarray(planes.real)
+        return channel_planes(templates, probe, self.padded, self.shape[-1] // 2)
 
     def _energy(self, power: Floats) -> Floats:
         """Each patch's sum of squares, which is also its mean power (Parseval)."""

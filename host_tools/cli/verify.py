@@ -1,12 +1,15 @@
 """``verify``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from edge.errors import MacegateError
 from host_tools.cli.output import JsonFlag, emit, note, say
+
+if TYPE_CHECKING:
+    from edge.judge import Judge
 
 
 def verify(
@@ -16,12 +19,18 @@ def verify(
         str | None, typer.Option("--as", metavar="NAME", help="Accept this person alone.")
     ] = None,
     scores: Annotated[bool, typer.Option("--scores", help="Show everyone's score.")] = False,
+    door: Annotated[
+        str | None, typer.Option(metavar="ID", help="Apply this door's access rules.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw each face and its planes.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Judge photos and videos as a door would. Example: macegate verify visitor.jpg"""
     from edge.access.verdict import Reason, Verdict
     from edge.judge import Judge
-    from host_tools.evaluation.verify import as_claimed, judge_file, place_of
+    from host_tools.evaluation.verify import as_claimed, judge_file, place_of, under_rules
     from host_tools.site import bundles
     from host_tools.site.photos import find_media
     from host_tools.site.store import open_site
@@ -35,6 +44,8 @@ def verify(
     if not (files := find_media(paths)):
         raise MacegateError(f"There is no photo or video in {paths[0]}; check the path.")
     judge, claimed = Judge(bundle), None if claim is None else place_of(claim, bundle)
+    if plot:
+        _plot(files, judge, claimed, plot)
     for path in files:
         try:
             verdict = judge_file(path, judge)
@@ -44,6 +55,7 @@ def verify(
         score = verdict.score
         if claimed is not None and score is not None:
             verdict, score = as_claimed(verdict, claimed), round(float(verdict.scores[claimed]), 3)
+        verdict = under_rules(verdict, judge, door)
         person = judge.accepted(verdict)
         line = {
             "file": str(path),
@@ -63,3 +75,11 @@ def verify(
             say(f"{path}: {outcome}{measured}")
             for name in sorted(everyone, key=everyone.__getitem__, reverse=True):
                 say(f"  {everyone[name]:6.1f}  {name}")
+
+
+def _plot(files: list[Path], judge: "Judge", claimed: int | None, out: Path) -> None:
+    from host_tools.evaluation.plot import MOST_FILES, draw_planes
+
+    if len(files) > MOST_FILES:
+        note(f"{out} shows the first {MOST_FILES} of {len(files)} files.")
+    draw_planes(files[:MOST_FILES], judge, claimed, out)

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
+from edge.access.rules import refusal
 from edge.access.verdict import LivenessResult, Reason, Verdict
 from edge.bundle import Bundle
 from edge.cameras.replay import read_frames
@@ -41,6 +43,13 @@ def place_of(name: str, bundle: Bundle) -> int:
     raise MacegateError(
         f"The bundle has nobody called {name!r}; enrol them, then `macegate train`."
     )
+
+
+def under_rules(verdict: Verdict, judge: Judge, door: str | None) -> Verdict:
+    """Refuse a match whom the access rules keep out now, at ``door`` or else at every door."""
+    person = judge.accepted(verdict)
+    reason = refusal(person, door, datetime.now(UTC)) if person else None
+    return replace(verdict, reason=reason) if reason else verdict
 
 
 def as_claimed(verdict: Verdict, claimed: int) -> Verdict:

@@ -1,4 +1,4 @@
-"""How strangers score with a given network."""
+"""How strangers score with a given network and stack."""
 
 import io
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ class Calibration:
     """The cosine that few pictures of two different people reach."""
     witness: Floats
     """``Channels.witness`` of the network that this was measured with."""
+    stack: bytes = b""
+    """The ONNX graph that this was measured with. Held here, it cannot change on its own."""
 
     def score_at(self, rarity: float) -> float:
         return float(np.interp(rarity, *self._extended_tail()))
@@ -28,16 +30,21 @@ class Calibration:
         return float(np.interp(score, *self._extended_tail()[::-1]))
 
     def _extended_tail(self) -> Floats:
-        """Past what was measured, each decade costs what the last two did.
+        """Past what was measured, each decade costs what the last did, up to two of them.
 
         Measured tails fall ever faster, so this errs toward rejecting.
         """
         rarities, scores = self.tail
-        slope = (scores[-1] - np.interp(rarities[-1] - 2, rarities, scores)) / 2
+        span = min(2, rarities[-1] / 2)
+        slope = (scores[-1] - np.interp(rarities[-1] - span, rarities, scores)) / span
         return np.column_stack([self.tail, [rarities[-1] + 20, scores[-1] + 20 * slope]])
 
     def fits(self, witness: Floats) -> bool:
         return witness.shape == self.witness.shape and bool(np.vdot(witness, self.witness) > 0.999)
+
+    def stems_from(self, other: "Calibration") -> bool:
+        """Whether this is ``other``, but for a stack that a site has fitted and its scores."""
+        return self.fits(other.witness) and self.continuity == other.continuity
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
@@ -48,6 +55,7 @@ class Calibration:
             tail=self.tail,
             continuity=self.continuity,
             witness=self.witness,
+            stack=np.frombuffer(self.stack, np.uint8),
         )
         return file.getvalue()
 
@@ -55,5 +63,6 @@ class Calibration:
     def from_bytes(cls, data: bytes) -> "Calibration":
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
             held = {name: file[name].astype(np.float32) for name in file}
+            stack = file["stack"].tobytes() if "stack" in file else b""  # TEMPORARY
         cohort = Cohort(held["axes"], held["centroids"])
-        return cls(cohort, held["tail"], float(held["continuity"]), held["witness"])
+        return cls(cohort, held["tail"], float(held["continuity"]), held["witness"], stack)

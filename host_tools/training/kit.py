@@ -13,13 +13,14 @@ from edge.bundle import Bundle
 from edge.errors import MacegateError
 from edge.faces.detect import FaceFinder
 from edge.filters.channels import GREY_FACE, Channels, Sidecar, unit
+from edge.filters.gallery import Gallery
 from edge.models import builtin
 from host_tools.site.portraits import Portrait
 from host_tools.training.calibration import Calibration
 from host_tools.training.risk import thresholds
 from host_tools.training.template import Template, gallery_of, make_template, one_person
 
-KIT_FILES = ("finder", "network", "sidecar", "calibration")
+KIT_FILES = ("finder", "network", "sidecar", "calibration", "fitted")
 _SHIPPED_CALIBRATIONS = ("learned.npz", "pixels.npz", "intel-0095.npz")
 _SOMEONE_ELSE_RARITY = 2.5
 
@@ -45,6 +46,7 @@ class Kit:
         self.network = builtin("learned.onnx") if network is None else network or None
         self._sidecar = Sidecar.parse(sidecar, "The sidecar") if sidecar else GREY_FACE
         self._own_calibration = file("calibration")
+        self._fitted = file("fitted")
         self.non_commercial = network is None or self._own_calibration is None
 
     @cached_property
@@ -59,7 +61,9 @@ class Kit:
     def _calibration(self) -> Calibration | None:
         own = [self._own_calibration] if self._own_calibration else []
         known = map(Calibration.from_bytes, own + [builtin(n) for n in _SHIPPED_CALIBRATIONS])
-        return next((found for found in known if found.fits(self.channels.witness)), None)
+        base = next((found for found in known if found.fits(self.channels.witness)), None)
+        fitted = Calibration.from_bytes(self._fitted) if self._fitted else None
+        return fitted if base and fitted and fitted.stems_from(base) else base
 
     @property
     def calibrated(self) -> bool:
@@ -80,7 +84,7 @@ class Kit:
         digest = hashlib.sha256(self.network or b"")
         digest.update(self._sidecar.to_json())
         if self._calibration:
-            digest.update(self._calibration.tail.tobytes())
+            digest.update(self._calibration.tail.tobytes() + self._calibration.stack)
         return digest.hexdigest()
 
     def study(self, portraits: Sequence[Portrait]) -> Study:
@@ -91,10 +95,14 @@ class Kit:
         typical = unit(maps[kept].mean(0), None) if cohort else maps[0]
         return Study(make_template(maps[kept], cohort), typical, left_out, agreement)
 
+    def gallery(self, templates: Sequence[Template]) -> Gallery:
+        calibration = self.calibration
+        return gallery_of(templates, calibration.cohort, self.channels.shape, calibration.stack)
+
     def bundle(
         self, version: int, people: Sequence[Person], templates: Sequence[Template], risk: float
     ) -> Bundle:
-        gallery = gallery_of(templates, self.calibration.cohort, self.channels.shape)
+        gallery = self.gallery(templates)
         return Bundle(
             version=version,
             finder=self.finder_model,

@@ -11,7 +11,7 @@ from edge.schema import Schema
 from host_tools.site.people import Member, portraits_of
 from host_tools.site.store import Site
 from host_tools.training.kit import Kit
-from host_tools.training.template import Template, gallery_of
+from host_tools.training.template import Template
 
 Progress = Callable[[Sequence[Member]], Iterable[Member]]
 _LOOKALIKES = 3
@@ -57,7 +57,7 @@ def refresh(site: Site, kit: Kit, members: Sequence[Member], progress: Progress)
         Template(spectra_from_bytes(spectrum, shape)[0], np.array(_read_notes(notes).level, "f"))
         for _, _, notes, spectrum in (held[member.id] for member in members)
     ]
-    gallery = gallery_of(templates, kit.calibration.cohort, shape)
+    gallery = kit.gallery(templates)
     alike = []
     for person, typical in studies.items():
         scores = gallery.scores(typical)

@@ -25,7 +25,7 @@ def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) 
     """
     people = len(gallery.templates)
     if not gallery.cohort:
-        return 0  # a PSR showed no such effect
+        return 0  # pixels showed no such effect
     if people < _FEWEST_TO_TELL:
         return _MOST_CROWDING
     nearest = []

@@ -17,6 +17,8 @@ from edge.filters.gallery import Gallery
 from host_tools.site.enrolment import gather
 from host_tools.site.photos import find_media
 from host_tools.training.calibration import Calibration
+from host_tools.training.door_stack import fit_stack
+from host_tools.training.spoil import Sighting, maps_of
 from host_tools.training.template import gallery_of, make_template
 
 MIN_STRANGERS = 40
@@ -51,30 +53,35 @@ def cohort_of(means: Floats) -> Cohort:
 
 
 def stranger_scores(
-    people: Sequence[Floats], cohort: Cohort
+    people: Sequence[Floats], cohort: Cohort, stack: bytes
 ) -> tuple[Gallery, Floats, NDArray[np.int64]]:
     """Everyone's template, the scores of each one's first photos, and whose each photo is."""
     photos = [maps[:_ENROLLED_PHOTOS] for maps in people]
-    gallery = gallery_of(
-        [make_template(maps, cohort) for maps in photos], cohort, photos[0][0].shape
-    )
+    templates = [make_template(maps, cohort) for maps in photos]
+    gallery = gallery_of(templates, cohort, photos[0][0].shape, stack)
     owner = np.repeat(np.arange(len(photos)), [len(maps) for maps in photos])
     return gallery, np.array([gallery.scores(probe) for maps in photos for probe in maps]), owner
 
 
 def measure(
-    channels: Channels, cohort: Cohort, people: Sequence[Floats], apart: NDArray[np.bool_]
+    channels: Channels,
+    cohort: Cohort,
+    people: Sequence[Sequence[Sighting]],
+    apart: NDArray[np.bool_],
 ) -> Calibration:
-    """``people`` holds each one's maps, and ``apart`` says which pairs of them to count."""
-    _, scores, owner = stranger_scores(people, cohort)
+    """Fit a stack to ``people``, and score the pairs of them that ``apart`` says to count."""
+    stack = fit_stack(people, channels, cohort)
+    maps = [maps_of(photos[:_ENROLLED_PHOTOS], channels) for photos in people]
+    _, scores, owner = stranger_scores(maps, cohort, stack)
     impostor = scores[apart[owner]]
     decades = np.linspace(0.05, np.log10(len(impostor) / _COUNTED), 40)
-    firsts = np.array([maps[0].ravel() for maps in people])
+    firsts = np.array([photos[0].ravel() for photos in maps])
     return Calibration(
         cohort=cohort,
         tail=np.array([decades, np.quantile(impostor, 1 - 10**-decades)], np.float32),
         continuity=float(np.quantile((firsts @ firsts.T)[apart], 0.97)),
         witness=channels.witness,
+        stack=stack,
     )
 
 
@@ -91,7 +98,7 @@ def calibrate_from(
     groups = list(files.values())
     chosen = np.random.default_rng(0).permutation(len(groups))[:_MAX_STRANGERS]
     people = [
-        np.array([channels.maps(portrait.picture, portrait.points) for portrait in portraits])
+        [(portrait.picture, portrait.points) for portrait in portraits]
         for paths in progress([groups[i][:10] for i in chosen])
         if (portraits := gather(paths, finder)[0])
     ]
@@ -100,8 +107,9 @@ def calibrate_from(
             f"{folder} shows {len(people)} strangers in {sum(map(len, people))} usable photos; "
             f"give at least {MIN_STRANGERS} people in {MIN_PHOTOS} photos, a folder for each."
         )
-    faces, people = np.concatenate(people[: len(people) // 3]), people[len(people) // 3 :]
     cohort = NO_COHORT
     if channels.model is not None:
+        third, people = people[: len(people) // 3], people[len(people) // 3 :]
+        faces = np.concatenate([maps_of(photos, channels) for photos in third])
         cohort = cohort_of(centroids(faces, min(len(faces) // _PER_CENTROID, _MAX_CENTROIDS)))
     return measure(channels, cohort, people, ~np.eye(len(people), dtype=bool))

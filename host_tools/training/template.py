@@ -10,10 +10,11 @@ from edge.filters.channels import unit
 from edge.filters.cohort import Cohort, normalise
 from edge.filters.correlation import planes_of, spectra_of
 from edge.filters.gallery import Gallery
+from edge.filters.stack import StackRunner
 from host_tools.training.mace import design
 
-_NOISE_FOR_PIXELS = 0.01
-_NOISE_FOR_MAPS = 0.99
+_NOISE = 0.99
+"""Maps and patches are nearly white as they come: more whitening would only lift their noise."""
 _MAX_CONSTRAINTS = 8
 
 
@@ -27,16 +28,19 @@ def make_template(maps: Floats, cohort: Cohort) -> Template:
     """Many photos are pooled first: a filter held to each of them would fit their noise."""
     groups = np.array_split(maps, min(len(maps), _MAX_CONSTRAINTS))
     pooled = np.array([unit(group.mean(0), None) for group in groups])
-    spectrum = design(pooled, _NOISE_FOR_MAPS if cohort else _NOISE_FOR_PIXELS)
+    spectrum = design(pooled, _NOISE)
     spatial = unit(planes_of(spectrum, (maps.shape[2], maps.shape[3])), None)
     return Template(spectra_of(spatial), cohort.level(spatial))
 
 
-def gallery_of(templates: Sequence[Template], cohort: Cohort, shape: Sequence[int]) -> Gallery:
+def gallery_of(
+    templates: Sequence[Template], cohort: Cohort, shape: Sequence[int], stack: bytes = b""
+) -> Gallery:
     spectra = np.array([template.spectrum for template in templates], np.complex64)
     levels = np.array([template.level for template in templates], np.float32)
     half = (-1, shape[0], shape[1], shape[2] // 2 + 1)
-    return Gallery(spectra.reshape(half), levels.reshape(-1, 2), cohort)
+    runner = StackRunner(stack) if stack else None
+    return Gallery(spectra.reshape(half), levels.reshape(-1, 2), cohort, runner)
 
 
 def one_person(maps: Floats, cohort: Cohort, floor: float) -> tuple[list[int], float | None]:

@@ -11,8 +11,10 @@ def save(figure: Figure, path: Path) -> Path:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, dpi=110)
+    except ValueError as error:
+        raise MacegateError(f"Cannot draw {path}; end its name in .png, .svg or .pdf.") from error
     except OSError as error:
         raise MacegateError(
-            f"Cannot write {path} ({error.strerror}); name another folder with --plots."
+            f"Cannot write {path} ({error.strerror}); name another place for the plot."
         ) from error
     return path

@@ -10,6 +10,7 @@ from host_tools.cli.output import emit
 from host_tools.cli.setup import Files, model_files
 from host_tools.evaluation.report import summarise
 from host_tools.evaluation.research import door_sets, withheld
+from host_tools.evaluation.research.rivals import rescore
 from host_tools.evaluation.trial import Trial, run_trial
 from host_tools.site.settings import DEFAULT_RISK
 from host_tools.training.channel_net.shipped import Withheld
@@ -23,17 +24,17 @@ def doors(
     data: Path,
     channels: options.Channels = None,
     detector: options.Detector = None,
-    cosine: bool = False,
+    rivals: bool = False,
 ) -> None:
-    """The four door sets under DATA. --cosine adds the network alone."""
+    """The four door sets under DATA. --rivals adds other scorers, and spoiled faces."""
     kit = Kit(model_files(Files().get, channels, detector, None).get)
     with tempfile.TemporaryDirectory() as orl:
         folders = {name: data / "door" / name for name in ("caltech", "nuaa", "lfw")}
         for name, folder in (folders | {"orl": door_sets.lay_out_orl(Path(orl))}).items():
             trial = run_trial(folder, kit, door_sets.quietly)
             _report(name, trial, {"not_judged", "open_set", "half_enrolled"})
-            if cosine:
-                _report(f"{name} by cosine", door_sets.by_cosine(trial, folder, kit), set())
+            for way, other in rescore(trial, folder, kit).items() if rivals else ():
+                _report(f"{name}, {way}", other, set())
 
 
 def _report(title: str, trial: Trial, more: set[str]) -> None:

@@ -9,14 +9,11 @@ import numpy as np
 
 from edge.access.person import Person
 from edge.access.verdict import Verdict
-from edge.arrays import Floats
-from edge.filters.channels import unit
 from edge.watcher import VisitSettings
 from host_tools.evaluation.trial import Trial, enrol_folder
 from host_tools.evaluation.verify import visits_in
 from host_tools.orl import orl_folder
-from host_tools.site.enrolment import gather
-from host_tools.site.photos import people_folders, read_photo
+from host_tools.site.photos import people_folders
 from host_tools.training.kit import Kit
 
 T = TypeVar("T")
@@ -40,23 +37,6 @@ def lay_out_orl(folder: Path) -> Path:
 def without_tuned(trial: Trial) -> Trial:
     kept = ~np.isin(trial.shown, TUNED_ON)
     return replace(trial, shown=trial.shown[kept], scores=trial.scores[kept])
-
-
-def by_cosine(trial: Trial, folder: Path, kit: Kit) -> Trial:
-    """The same trial by the network alone: the cosine to the mean of a person's maps."""
-    zero = np.zeros(kit.channels.shape, np.float32)
-
-    def mean_maps(files: list[Path]) -> Floats:
-        portraits = gather(files, kit.finder)[0]
-        return unit(sum((kit.channels.maps(p.picture, p.points) for p in portraits), zero).ravel())
-
-    means = np.array([mean_maps(files) for files in people_folders(folder / "enroll").values()])
-    probes = [path for files in people_folders(folder / "probe").values() for path in files]
-    scores = trial.scores.copy()
-    for row in np.flatnonzero(np.isfinite(scores).any(1)):
-        face = kit.finder.search(picture := read_photo(probes[row]))[0]
-        scores[row] = means @ kit.channels.maps(picture, face.points).ravel()
-    return replace(trial, scores=scores)
 
 
 def live_visits(data: Path, kit: Kit) -> dict[str, list[tuple[Person | None, Verdict]]]:

@@ -17,7 +17,7 @@ def large_gallery(withheld: Withheld, kit: Kit) -> dict[str, float]:
     """Enrol 200 people with five photos each, and try everyone else as a stranger."""
     people = withheld.people(Role.CHECK, Source.CELEBA, Source.LFW)
     maps = [withheld.maps(kit.channels, tiles[:5]) for tiles in people]
-    gallery, scores, owner = stranger_scores(maps, kit.calibration.cohort)
+    gallery, scores, owner = stranger_scores(maps, kit.calibration.cohort, kit.calibration.stack)
     scores[~withheld.apart(people)[owner]] = -np.inf
     eligible = np.flatnonzero([len(tiles) >= 5 for tiles in people])
     tries, accepts = np.zeros((2, len(people)))
@@ -40,7 +40,8 @@ def false_matches_by_group(withheld: Withheld, kit: Kit) -> dict[str, float]:
     for label in range(8):
         alike = [tiles for tiles in people if withheld.corpus.group[tiles[0]] == label]
         maps = [withheld.maps(kit.channels, tiles) for tiles in alike]
-        pairs.append(stranger_scores(maps, kit.calibration.cohort)[1][withheld.apart(alike)])
+        scores = stranger_scores(maps, kit.calibration.cohort, kit.calibration.stack)[1]
+        pairs.append(scores[withheld.apart(alike)])
     groups = [np.concatenate(pairs[label : label + 2]) for label in range(0, 8, 2)]
     threshold = np.quantile(np.concatenate(groups), 0.999)
     return {name: 100 * np.mean(s >= threshold) for name, s in zip(GROUPS, groups, strict=False)}

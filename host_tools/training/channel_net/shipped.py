@@ -12,10 +12,11 @@ from edge.filters.cohort import NO_COHORT, Cohort
 from host_tools.training.calibration import Calibration
 from host_tools.training.channel_net.corpus import TILE_POINTS, Corpus, Role, Source
 from host_tools.training.channel_net.lessons import SAME_PERSON, guess_groups
+from host_tools.training.spoil import Sighting, maps_of
 from host_tools.training.strangers import centroids, cohort_of, measure
 
 _CENTROIDS = 200
-_PIXEL_PEOPLE = 500
+_PIXEL_PEOPLE = 300
 
 
 class Withheld:
@@ -28,8 +29,11 @@ class Withheld:
         self.corpus = Corpus(**arrays)
         self.groups = guess_groups(self.corpus, self.embeddings)
 
+    def sightings(self, tiles: NDArray[np.int64]) -> list[Sighting]:
+        return [(self.corpus.tiles[i], TILE_POINTS) for i in tiles]
+
     def maps(self, channels: Channels, tiles: NDArray[np.int64]) -> Floats:
-        return np.array([channels.maps(self.corpus.tiles[i], TILE_POINTS) for i in tiles])
+        return maps_of(self.sightings(tiles), channels)
 
     def people(self, role: Role, *sources: Source) -> list[NDArray[np.int64]]:
         """Each person's tiles."""
@@ -65,6 +69,6 @@ def calibrate(work: Path, channels: Channels) -> Calibration:
     if channels.model is None:
         people = people[:: len(people) // _PIXEL_PEOPLE]
     group = np.array([np.bincount(withheld.groups[tiles]).argmax() // 2 for tiles in people])
-    maps = [withheld.maps(channels, tiles[:5]) for tiles in people]
+    photos = [withheld.sightings(tiles) for tiles in people]
     apart = withheld.apart(people) & (group[:, None] == group)
-    return measure(channels, _cohort(withheld, channels), maps, apart)
+    return measure(channels, _cohort(withheld, channels), photos, apart)

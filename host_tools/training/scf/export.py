@@ -38,8 +38,11 @@ class _Graph:
         return name
 
 
-def export(stack: Stack) -> bytes:
-    """Planes (batch, N, height, width) in; ``Stack.scores`` and ``Stack.trace`` out."""
+def export(stack: Stack, units: tuple[float, float] = (1, 0)) -> bytes:
+    """Planes (batch, N, height, width) in; ``Stack.scores`` and ``Stack.trace`` out.
+
+    ``units`` are a scale and an offset for the scores.
+    """
     _, height, width = stack.shape
     graph = _Graph()
     planes = [PLANES]
@@ -49,7 +52,9 @@ def export(stack: Stack) -> bytes:
     graph.op("Concat", *means, axis=1, to=TRACE)
     fine = graph.op("MatMul", graph.constant(half_steps(height)), means[-1])
     fine = graph.op("MatMul", fine, graph.constant(half_steps(width).T))
-    graph.op("ReduceMax", fine, axes=[1, 2, 3], keepdims=0, to=SCORES)
+    peaks = graph.op("ReduceMax", fine, axes=[1, 2, 3], keepdims=0)
+    scale, offset = map(graph.constant, units)
+    graph.op("Add", graph.op("Mul", peaks, scale), offset, to=SCORES)
 
     shapes = {PLANES: stack.shape, SCORES: (), TRACE: (len(means), height, width)}
     given, *results = (

@@ -44,7 +44,7 @@ def test_a_sidecar_that_does_not_fit_its_network_is_named():
 
 
 def test_flat_pictures_give_finite_maps():
-    for model, shape in ((None, (1, 64, 64)), (builtin("learned.onnx"), (16, 8, 8))):
+    for model, shape in ((None, (36, 20, 20)), (builtin("learned.onnx"), (16, 8, 8))):
         maps = Channels(model).maps(RED, FACE_POINTS)
         assert maps.shape == shape
         assert np.isfinite(maps).all()

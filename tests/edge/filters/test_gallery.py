@@ -3,6 +3,10 @@ import pytest
 
 from edge.filters.channels import unit
 from edge.filters.cohort import NO_COHORT
+from edge.filters.correlation import correlate, spectra_of
+from edge.filters.gallery import planes_for_stack
+from host_tools.training.scf.export import export
+from host_tools.training.scf.stack import Stack
 from host_tools.training.strangers import cohort_of
 from host_tools.training.template import gallery_of, make_template
 
@@ -15,11 +19,12 @@ def random_maps(count, shape, seed):
 def gallery(people, cohort_size):
     shape = people.shape[1:]
     cohort = cohort_of(random_maps(cohort_size, (np.prod(shape),), 1)) if cohort_size else NO_COHORT
-    return gallery_of([make_template(maps[None], cohort) for maps in people], cohort, shape)
+    stack = export(Stack((shape[0], 8, 8))) if shape[1] > 1 else b""
+    return gallery_of([make_template(maps[None], cohort) for maps in people], cohort, shape, stack)
 
 
 @pytest.mark.parametrize(
-    ("shape", "cohort"), [((16, 8, 8), 99), ((128, 1, 1), 99), ((1, 64, 64), 0)]
+    ("shape", "cohort"), [((16, 8, 8), 99), ((128, 1, 1), 99), ((36, 20, 20), 0)]
 )
 @pytest.mark.parametrize("count", [0, 1, 30])
 def test_everyone_is_scored_and_wins_with_their_own_maps(shape, cohort, count):
@@ -34,3 +39,12 @@ def test_a_shortlisted_score_is_the_peak_wherever_it_lies():
     enrolled = gallery(people, 99)
     shifted = enrolled.scores(np.roll(people[1], 1, axis=2))
     assert shifted[1] > 0.6 * enrolled.scores(people[1])[1] > 5 * shifted[0]
+
+
+@pytest.mark.parametrize("shape", [(16, 8, 8), (36, 20, 20), (3, 7, 5)])
+def test_the_planes_for_a_stack_average_to_the_middle_of_the_whole_correlation(shape):
+    maps = spectra_of(random_maps(3, shape, 0))
+    whole = correlate(maps[:2], maps[2], shape[1:])
+    near = [np.r_[:4, -4:0] if n > 8 else np.arange(n) for n in shape[1:]]
+    planes = planes_for_stack(maps[:2], maps[2], shape[1:])
+    np.testing.assert_allclose(planes.mean(1), whole[:, near[0]][..., near[1]], atol=1e-6)
