@@ -2,6 +2,7 @@
 
 CUE names the file. It holds a picture's path, "unplugged", "hung", or nothing for darkness.
 YEARS_BEHIND sets back the door's calendar, and FRAME_AGE delays each frame by that many seconds.
+GROUNDED names a file that lists the lock's input pins whose circuits are closed, such as GPIO22.
 """
 
 import logging
@@ -57,6 +58,11 @@ def wire_lock():
         def _set_state(self, value):
             super()._set_state(value)
             logging.getLogger().info("%s %s", self.info.name, "high" if value else "low")
+
+        def _get_state(self):
+            if self.function == "input" and self.pull == "up":
+                return self.info.name not in Path(os.environ["GROUNDED"]).read_text().split()
+            return super()._get_state()
 
     Device.pin_factory = MockFactory(pin_class=LoggingPin)
 

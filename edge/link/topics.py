@@ -19,6 +19,7 @@ class Topics:
     command: str
     reply: str
     capture: str
+    check: str
     audit: str
     audit_ack: str
     audit_backlog: str

@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
+from edge.errors import MacegateError
 from host_tools.cli.output import JsonFlag, count, emit, note, say
 
-app = typer.Typer(no_args_is_help=True, help="Set up the site's own Mosquitto.")
+app = typer.Typer(no_args_is_help=True, help="Set up Mosquitto and Home Assistant.")
 
 
 @app.command()
@@ -45,3 +46,27 @@ def config(
             f"the text of {out / 'ca.crt'} in their [broker] as `ca`, or add those doors again."
         )
     note(f"Next: `mosquitto -c {place / 'mosquitto.conf'}`, or restart it if it runs")
+
+
+@app.command()
+def home_assistant(
+    context: typer.Context,
+    remove: Annotated[bool, typer.Option("--remove", help="Take every door out again.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Make the doors appear in Home Assistant. Example: macegate broker home-assistant"""
+    from host_tools.fleet.connection import connect
+    from host_tools.fleet.home_assistant import announce
+    from host_tools.site.store import open_site
+
+    with open_site(context.obj) as site, connect(site) as fleet:
+        doors = [] if remove else list(fleet.doors)
+        withdrawn = announce(fleet, doors)
+    if not (doors or withdrawn or remove):
+        raise MacegateError("The site has no door; run `macegate door add ID --out DIR`.")
+    if as_json:
+        emit({"announced": doors, "withdrawn": withdrawn})
+    else:
+        say(f"Announced {count(len(doors), 'door')}, and withdrew {len(withdrawn)}.")
+    if doors:
+        note("Next: connect Home Assistant's MQTT integration, as docs/home-assistant.md says")

@@ -40,8 +40,9 @@ def write_config(site: Site, out: Path, installed_at: Path, user: str) -> Writte
         "mosquitto.conf": _main_file(before.broker, installed_at, user),
         "acl": _acl_file(rights),
         "passwords": "".join(_password_line(right.account) for right in rights),
-        "controller.password": account(before, "controller").password + "\n",
     }
+    for role in ("controller", "home-assistant"):
+        files[f"{role}.password"] = account(before, role).password + "\n"
     out.mkdir(0o700, parents=True, exist_ok=True)
     if before.broker.tls:
         authority = _trusted_authority(site)

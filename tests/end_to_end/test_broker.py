@@ -13,6 +13,7 @@ from edge.link.broker import BrokerSettings
 from edge.link.client import Link
 from edge.link.topics import Topics
 from host_tools.fleet.doors import host_account
+from host_tools.fleet.home_assistant import discovery_topic
 from host_tools.site.settings import settings_of
 from host_tools.site.store import open_site
 from tests.doorway import SiteBroker
@@ -105,10 +106,15 @@ def test_each_account_says_and_hears_only_what_its_job_needs(trained, secure):
     secure.start()
     with open_site(trained.folder / "site") as site:
         host = vars(host_account(settings_of(site)))
-    password = (secure.folder / "controller.password").read_text().strip()
+
+    def shared(role):
+        password = (secure.folder / f"{role}.password").read_text().strip()
+        return settings_in(front, username=f"macegate-{role}", password=password)
+
     accounts = {
         "host": settings_in(front, **host),
-        "controller": settings_in(front, username="macegate-controller", password=password),
+        "controller": shared("controller"),
+        "home": shared("home-assistant"),
         "door": settings_in(front),
         "lock": settings_in(front.with_name("lock.toml")),
         "other door": settings_in(back),
@@ -116,6 +122,7 @@ def test_each_account_says_and_hears_only_what_its_job_needs(trained, secure):
     }
     topics = Topics.of("front")
     tried = [t if t != topics.bundle_piece else topics.piece("x") for t in vars(topics).values()]
+    tried += [discovery_topic("front"), "homeassistant/event/x/config", "homeassistant/status"]
     with ExitStack() as stack:
         parties = {
             name: Listener(stack.enter_context(Link(settings, name, ["#"])))
@@ -141,13 +148,17 @@ def test_each_account_says_and_hears_only_what_its_job_needs(trained, secure):
             for message in party.messages()
         }
     expected = {
-        "decision": (["door"], ["lock", "controller"]),
+        "decision": (["door"], ["lock", "controller", "home"]),
         "challenge": (["lock"], ["door"]),
-        "prompt": (["door"], ["controller"]),
-        "alert": (["door"], ["controller"]),
-        "status": (["door", "host"], ["host", "controller"]),
-        "lock/status": (["lock", "host"], ["host", "controller"]),
-        "command": (["controller"], ["door"]),
+        "prompt": (["door"], ["controller", "lock"]),
+        "alert": (["door", "lock"], ["controller", "home"]),
+        "status": (["door", "host"], ["host", "controller", "home"]),
+        "lock/status": (["lock", "host"], ["host", "controller", "home"]),
+        "command": (["controller", "home", "host"], ["door"]),
+        "reply": (["door"], ["host"]),
+        "capture": (["door"], ["host"]),
+        "check": (["door", "lock"], ["door", "lock"]),
+        "homeassistant/device/macegate/front/config": (["host"], ["host", "home"]),
         "audit": (["door"], ["host", "controller"]),
         "audit/ack": (["host"], ["door"]),
         "audit/backlog": (["door"], ["host"]),

@@ -6,8 +6,8 @@ from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 
 from edge.errors import MacegateError
-from edge.lock.config import RelaySettings
-from edge.lock.relay import open_relay
+from edge.lock.config import ContactSettings, ExitButtonSettings, RelaySettings
+from edge.lock.pins import open_input, open_output
 
 
 @pytest.mark.parametrize("active_high", [True, False])
@@ -18,7 +18,7 @@ def test_the_relay_starts_locked_and_ends_locked_after_a_crash(active_high, monk
     monkeypatch.setattr(pin, "_set_state", lambda level: (levels.append(level), set_state(level)))
 
     def crash():
-        with open_relay(RelaySettings(pin=22, active_high=active_high)) as drive:
+        with open_output(RelaySettings(pin=22, active_high=active_high)) as drive:
             drive(True)
             raise KeyError
 
@@ -27,16 +27,35 @@ def test_the_relay_starts_locked_and_ends_locked_after_a_crash(active_high, monk
     assert levels == [not active_high, active_high, not active_high]
 
 
+@pytest.mark.parametrize(
+    ("settings", "when_grounded"),
+    [
+        (ExitButtonSettings(), True),
+        (ExitButtonSettings(normally_closed=True), False),
+        (ContactSettings(), False),
+        (ContactSettings(normally_closed=False), True),
+    ],
+)
+def test_a_switch_reads_as_pressed_or_open_when_off_its_normal(
+    settings, when_grounded, monkeypatch
+):
+    monkeypatch.setattr(Device, "pin_factory", factory := MockFactory())
+    with open_input(settings) as read:
+        assert read() is not when_grounded  # a cut wire
+        factory.pin(settings.pin).drive_low()
+        assert read() is when_grounded
+
+
 def test_no_gpiozero_is_one_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "gpiozero", None)
-    with pytest.raises(MacegateError, match="pip install gpiozero"), open_relay(RelaySettings()):
+    with pytest.raises(MacegateError, match="pip install gpiozero"), open_output(RelaySettings()):
         pass
 
 
 def test_no_pins_is_one_line(monkeypatch):
     monkeypatch.setattr(Device, "pin_factory", None)
     monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "absent")
-    with pytest.raises(MacegateError, match="GPIO 17 cannot"), open_relay(RelaySettings()):
+    with pytest.raises(MacegateError, match="GPIO 17 cannot"), open_output(RelaySettings()):
         pass
 
 
