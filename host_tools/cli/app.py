@@ -14,12 +14,14 @@ from host_tools.cli import (
     enroll,
     evaluate,
     events,
+    groups,
     people,
     reproduce,
     setup,
     train,
     verify,
 )
+from host_tools.cli.help import set_out
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -40,6 +42,7 @@ app.command()(setup.init)
 app.command("set")(setup.change)
 app.command()(enroll.enroll)
 app.add_typer(people.app, name="people")
+app.add_typer(groups.app, name="group")
 app.command()(train.train)
 app.command()(verify.verify)
 app.add_typer(doors.app, name="door")
@@ -52,3 +55,4 @@ app.command()(backup.backup)
 app.command()(backup.restore)
 app.command()(evaluate.evaluate)
 app.add_typer(reproduce.app, name="reproduce")
+set_out(app)

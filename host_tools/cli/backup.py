@@ -48,7 +48,8 @@ def restore(
         emit({"site": str(context.obj.absolute()), "people": people})
     else:
         say(f"Restored {count(people, 'person', 'people')} into {context.obj}.")
-        note("Next: macegate push")
+    note("Groups, suspensions and last days are as they were at the backup.")
+    note("Next: macegate people list, to check them; then macegate push")
 
 
 def _leave_out(returning: "Returning", let_in: bool | None) -> list["Member"]:

@@ -2,13 +2,19 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from host_tools.words import count as count  # noqa: PLC0414
 
+if TYPE_CHECKING:
+    from host_tools.training.refresh import Advice
+
+_SHOWN_ADVICE = 10
+_COMMON_ADVICE = {"weak": "weak photos", "no_photo": "no photo"}
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 T = TypeVar("T")
 
@@ -21,19 +27,35 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def note_advice(advice: Sequence["Advice"]) -> None:
+    """All that may be a mistake, and the first few of what is only weak or missing."""
+    seen = Counter[str]()
+    for item in advice:
+        seen[item.kind] += 1
+        if seen[item.kind] <= _SHOWN_ADVICE or item.kind not in _COMMON_ADVICE:
+            note(item.text)
+    for kind, words in _COMMON_ADVICE.items():
+        if (rest := seen[kind] - _SHOWN_ADVICE) > 0:
+            note(f"{rest} more with {words}; `macegate train --json` lists them.")
+
+
 def emit(result: object) -> None:
     """One line of JSON."""
     say(json.dumps(result, ensure_ascii=False, allow_nan=False))
 
 
 def table(
-    headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None
+    headers: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    title: str | None = None,
+    *,
+    stderr: bool = False,
 ) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
 
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = Console(markup=False, emoji=False, highlight=False, stderr=stderr)
     if not console.is_terminal:
         console.width = 1000  # a pipe has no width to wrap to
     columns = (Column(header, overflow="fold") for header in headers)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from edge.errors import MacegateError
 from host_tools.cli import options
 from host_tools.cli.output import JsonFlag, emit, note, progress, say
 
@@ -22,6 +23,12 @@ _Ca = Annotated[
 _Plain = Annotated[
     bool, typer.Option("--allow-plain", help="Allow a broker without TLS beyond this machine.")
 ]
+_Zone = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Of hours and days, as Europe/London; this machine's at first."
+    ),
+]
 _TERMS = (
     "The built-in channels and the shipped calibrations come from research sets whose terms bar "
     "commercial use. For that, bring your own network and calibration, with YuNet: "
@@ -36,6 +43,7 @@ def init(
     detector: options.Detector = None,
     strangers: options.Strangers = None,
     risk: options.Risk = None,
+    time_zone: _Zone = None,
     broker_user: options.BrokerUser = None,
     broker_password_file: options.BrokerPasswordFile = None,
     broker_ca: _Ca = None,
@@ -49,7 +57,8 @@ def init(
 
     account = options.credentials(broker_user, broker_password_file)
     blank = {"private_key": new_key(), "broker": {"url": DEFAULT_BROKER}}
-    settings = _settings(blank, _broker(broker, account, broker_ca, allow_plain), risk, None)
+    changes = _broker(broker, account, broker_ca, allow_plain)
+    settings = _settings(blank, changes, risk, None, time_zone or _local_zone())
     files = model_files(Files().get, channels, detector, strangers) | {
         "settings": settings.to_json()
     }
@@ -64,6 +73,7 @@ def change(
     detector: options.Detector = None,
     strangers: options.Strangers = None,
     risk: options.Risk = None,
+    time_zone: _Zone = None,
     keep_days: Annotated[
         int | None, typer.Option(metavar="N", help="How long events are kept; 90 at first.")
     ] = None,
@@ -80,10 +90,19 @@ def change(
     account = options.credentials(broker_user, broker_password_file)
     with open_site(context.obj, exclusive=True) as site:
         changes = _broker(broker, account, broker_ca, allow_plain)
-        settings = _settings(settings_of(site).model_dump(), changes, risk, keep_days)
+        settings = _settings(settings_of(site).model_dump(), changes, risk, keep_days, time_zone)
         files = model_files(site.file, channels, detector, strangers)
         site.put_files(files | {"settings": settings.to_json()})
         _report(context.obj, settings, site.file, as_json, "macegate push")
+
+
+def _local_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        return get_localzone_name() or "UTC"
+    except (LookupError, ValueError):
+        raise MacegateError("This machine's time zone is unclear; give --time-zone.") from None
 
 
 def _broker(
@@ -95,11 +114,20 @@ def _broker(
 
 
 def _settings(
-    old: dict[str, Any], broker: dict[str, object], risk: str | None, keep_days: int | None
+    old: dict[str, Any],
+    broker: dict[str, object],
+    risk: str | None,
+    keep_days: int | None,
+    zone: str | None,
 ) -> "Settings":
+    from edge.access.person import timezone_named
     from host_tools.site.settings import Settings
 
-    new = {"risk": None if risk is None else options.percent(risk), "keep_days": keep_days}
+    new = {
+        "risk": None if risk is None else options.percent(risk),
+        "keep_days": keep_days,
+        "time_zone": None if zone is None else timezone_named(zone),
+    }
     merged = old | {key: value for key, value in new.items() if value is not None}
     return Settings.parse(merged | {"broker": old["broker"] | broker}, "The settings")
 
@@ -146,6 +174,7 @@ def _report(
         "calibrated": kit.calibrated,
         "risk": settings.risk,
         "keep_days": settings.keep_days,
+        "time_zone": settings.time_zone,
     }
     if as_json:
         emit(shown)

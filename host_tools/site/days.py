@@ -6,11 +6,10 @@ from contextlib import suppress
 from datetime import date, datetime
 from enum import StrEnum
 
-from dateutil.parser import parse
-
 from edge.errors import MacegateError
 
 _NUMBERS = re.compile(r"(\d{1,4})[-./ ]+(\d{1,2})[-./ ]+(\d{1,4})\.?(?:[T, ]+\d{1,2}:\d\d.*)?")
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _FIRST_YEAR = 1950
 
 
@@ -19,15 +18,19 @@ class DateOrder(StrEnum):
     MDY = "mdy"
 
 
-def _in_words(text: str) -> set[date]:
+def _in_words(text: str) -> date | None:
     """Read against two defaults, so that a missing day, month or year shows."""
-    if not re.search(r"\d{4}|\d\d?-[^\W\d]{3}-\d\d", text):
-        return set()
+    from dateutil.parser import parse
+
+    if len(text) > 60 or not re.search(_MONTH, text, re.IGNORECASE):
+        return None
+    if not re.search(r"\d{4}|\d\d?[-/ ][^\W\d]+[-/ ]\d\d", text):
+        return None
     with suppress(ValueError, ArithmeticError), warnings.catch_warnings(action="ignore"):
         defaults = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
         one, other = (parse(text, default=default, dayfirst=True).date() for default in defaults)
-        return {one} if one == other else set()
-    return set()
+        return one if one == other else None
+    return None
 
 
 def _readings(text: str) -> dict[DateOrder | None, date]:
@@ -41,8 +44,7 @@ def _readings(text: str) -> dict[DateOrder | None, date]:
             with suppress(ValueError):
                 found[order] = date(*parts)
     else:
-        words = _in_words(text) if re.search(r"[^\W\d]{3}", text[:40]) and len(text) < 60 else ()
-        found = dict.fromkeys([None], *words) if words else {}
+        found = {None: day} if (day := _in_words(text)) else {}
     return {order: day for order, day in found.items() if day.year >= _FIRST_YEAR}
 
 

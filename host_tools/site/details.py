@@ -1,10 +1,12 @@
 """What the office knows of a person, beside their name and face."""
 
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from edge.errors import MacegateError
 from host_tools.site.days import parse_day
+from host_tools.site.groups import UNRESTRICTED
 from host_tools.site.names import name_key
 from host_tools.site.store import Site
 
@@ -25,6 +27,27 @@ class Details:
     last_day: str | None = None
     suspended: bool = False
     consent: str | None = None
+
+
+def shown(details: Details) -> dict[str, str]:
+    """By heading, as tables and rosters show them."""
+    return {
+        "Staff number": details.staff_number or "",
+        "Card": details.card or "",
+        "Groups": "; ".join(details.groups) or UNRESTRICTED,
+        "First day": details.first_day or "",
+        "Last day": details.last_day or "",
+        "Suspended": "yes" if details.suspended else "no",
+        "Consent": details.consent or "",
+    }
+
+
+def regrouped(details: Details, join: Sequence[str], leave: Sequence[str]) -> Details:
+    held = {name_key(group): group for group in details.groups}
+    for group in leave:
+        if held.pop(name_key(group), None) is None:
+            raise MacegateError(f"They are not in {group!r}; see `macegate people show`.")
+    return replace(details, groups=(*held.values(), *join))
 
 
 def _number(text: str | None, what: str) -> str | None:

@@ -1,13 +1,15 @@
 """Enrol people from their files. A bad file is named, and the rest go on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from edge.errors import MacegateError
 from edge.faces.detect import FaceFinder
 from host_tools.site import people
+from host_tools.site.days import parse_day
 from host_tools.site.details import Details
+from host_tools.site.groups import find_group
 from host_tools.site.names import clean_name
 from host_tools.site.portraits import Portrait, portraits_from
 from host_tools.site.store import Site
@@ -50,3 +52,25 @@ def enrol(
     except MacegateError as refusal:
         result.refused.append(str(refusal))
     return result
+
+
+def enrol_all(
+    site: Site,
+    jobs: Iterable[tuple[str, Sequence[Path]]],
+    finder: FaceFinder,
+    groups: Sequence[str] = (),
+    consent: str | None = None,
+) -> list[Enrolment]:
+    """Each name with its files. They join ``groups``, and keep their other details."""
+    joined = tuple(find_group(site, group).name for group in groups)
+    day = None if consent is None else parse_day(consent)
+    results = []
+    for name, files in jobs:
+        try:
+            held = member.details if (member := people.named(site, name)) else Details()
+        except MacegateError as refusal:
+            results.append(Enrolment(ascii(name), refused=[str(refusal)]))
+            continue
+        details = replace(held, groups=held.groups + joined, consent=day or held.consent)
+        results.append(enrol(site, name, files, finder, details))
+    return results

@@ -11,13 +11,11 @@ from edge.arrays import Floats, Picture
 from edge.cameras.replay import read_frames
 from edge.errors import MacegateError
 from edge.faces.detect import Face, FaceFinder
+from edge.faces.portrait import has_rival, head
 from edge.faces.quality import Flaw, flaw_of, sharpness
 from edge.faces.register import FACE_POINTS, FACE_SIZE, register, similarity, to_grey
 from host_tools.site.photos import is_video, read_photo
 
-_LIKE_SIZE = 0.75
-_MAX_FACE = 200
-"""Pixels. No face network in common use sees more."""
 _FROM_VIDEO = 8
 _VIDEO_STEP_SECONDS = 0.2
 _MAX_VIDEO_SECONDS = 120
@@ -66,7 +64,7 @@ def portrait_in(picture: Picture, finder: FaceFinder, path: Path) -> Portrait:
 def _subject(picture: Picture, faces: list[Face], path: Path) -> Face:
     if not faces:
         raise MacegateError(f"{path}: no face was found; use a clear photo from the front.")
-    if len(faces) > 1 and faces[1].size > _LIKE_SIZE * faces[0].size:
+    if has_rival(faces):
         raise MacegateError(f"{path}: it shows two faces of like size; crop it to one.")
     if flaw := flaw_of(picture, faces[0].points):
         raise MacegateError(f"{path}: {_REMEDIES[flaw]}.")
@@ -74,15 +72,9 @@ def _subject(picture: Picture, faces: list[Face], path: Path) -> Face:
 
 
 def _crop(picture: Picture, face: Face, path: Path) -> Portrait:
-    centre = face.points.mean(0)
-    left, top = corner = np.maximum(centre - face.size, 0).astype(int)
-    right, bottom = (centre + face.size).astype(int)
-    crop, points = picture[top:bottom, left:right], face.points - corner
-    if (scale := _MAX_FACE / face.size) < 1:
-        crop = np.asarray(cv2.resize(crop, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
-        points = (points + 0.5) * scale - 0.5
+    crop, points = head(picture, face)
     jpeg = cv2.imencode(".jpg", crop, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
-    return Portrait(jpeg, points.astype(np.float32), path.name.encode(errors="replace").decode())
+    return Portrait(jpeg, points, path.name.encode(errors="replace").decode())
 
 
 def _from_video(path: Path, finder: FaceFinder) -> list[Portrait]:

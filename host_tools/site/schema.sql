@@ -26,6 +26,12 @@ CREATE TABLE portraits (
     jpeg BLOB NOT NULL,
     UNIQUE (person, id)
 );
+-- The hashes of the files that a roster has brought, so that it never brings one twice.
+CREATE TABLE roster_files (
+    person TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (person, digest)
+);
 -- Opaque ids alone, so that a restore from an older backup can tell who has left.
 CREATE TABLE removed (id TEXT PRIMARY KEY);
 
@@ -98,8 +104,12 @@ CREATE TABLE events (
     reason TEXT NOT NULL,
     score REAL,
     liveness TEXT,
+    request_id TEXT,
+    operator TEXT,
     lost INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX events_by_collected ON events (collected);
+CREATE INDEX events_by_moment ON events (min(time, collected));
+CREATE INDEX events_by_person ON events (person_id, person);
 CREATE INDEX gaps_by_door ON events (door) WHERE lost > 0;
 PRAGMA user_version = 1;

@@ -72,11 +72,11 @@ def _decode(content: bytes, path: Path, encoding: str | None) -> str:
     from charset_normalizer import from_bytes
 
     try:
-        found = from_bytes(content, cp_isolation=_EXCEL_WRITES, threshold=9)
-        usable = {match.encoding for match in found} | {
-            name for match in found for name in match.could_be_from_charset
-        }
-        return content.decode(encoding or min(usable, key=_EXCEL_WRITES.index)).lstrip("\ufeff")
+        if encoding:
+            return content.decode(encoding).removeprefix("\ufeff")
+        if (found := from_bytes(content, cp_isolation=_EXCEL_WRITES, threshold=9).best()) is None:
+            raise ValueError
+        return str(found)
     except (ValueError, LookupError):
         raise MacegateError(
             f"{path} is not text in {encoding or 'a usual encoding'}; "
