@@ -1,7 +1,7 @@
 """The [camera] section of a door's config."""
 
 import re
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -60,3 +60,7 @@ class CameraSettings(BaseModel):
     @classmethod
     def _device_number_as_text(cls, source: object) -> object:
         return str(source) if type(source) is int and source >= 0 else source
+
+    def with_source(self, source: str | None) -> Self:
+        """As ``--source`` changes it."""
+        return self if source is None else self.model_copy(update={"source": source})
