@@ -1,11 +1,8 @@
 """``events``."""
 
 import contextlib
-import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, astuple, fields
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -45,7 +42,7 @@ def events(
     timeout: options.Timeout = 10,
     as_json: Annotated[bool, typer.Option("--json", help="One line of JSON for each.")] = False,
 ) -> None:
-    """Collect the doors' decisions, and show them. Example: macegate events --since 7d"""
+    """Collect the doors' decisions, and explain each. Example: macegate events --since 7d"""
     from host_tools.fleet.follow import follow as keep_collecting
     from host_tools.site.events import find_events, ids_called, last_number
     from host_tools.site.store import open_site
@@ -56,6 +53,8 @@ def events(
     ends_quietly = [KeyboardInterrupt] if follow else []
     with open_site(context.obj) as site, contextlib.suppress(*ends_quietly):
         for _ in (keep_collecting if follow else _collect_once)(site, timeout):
+            if new.stop > last_number(site):
+                continue
             _expire(site)
             new = range(new.stop, max(new.stop, last_number(site) + 1))
             found = list(find_events(site, door=door, decision=decision, since=start, numbers=new))
@@ -100,41 +99,28 @@ def _expire(site: "Site") -> None:
 def _put_out(
     found: Sequence["Event"], csv_file: Path | None, *, as_json: bool, as_table: bool
 ) -> None:
+    from host_tools.site.events import RECORD_FIELDS
+    from host_tools.site.sheets import csv_bytes
+
     if csv_file:
-        write_private(csv_file, _as_csv(found))
+        rows = [tuple(event.record().values()) for event in found]
+        write_private(csv_file, csv_bytes([RECORD_FIELDS, *rows]))
         note(f"Wrote {count(len(found), 'event')} to {csv_file}.")
     if as_json:
         for event in found:
-            emit(asdict(event))
+            emit(event.record())
     elif not as_table:
         for event in found:
             say("  ".join(str(cell) for cell in _row(event) if cell is not None))
     elif not csv_file:
-        headers = "Time", "Door", "Decision", "Person", "Reason", "Score", "Liveness"
+        headers = "Time", "Door", "Decision", "Person", "Reason", "Score", "Liveness", "Why"
         table(headers, map(_row, found))
+        for reason, remedy in {event.reason: event.explanation.remedy for event in found}.items():
+            if remedy:
+                note(f"{reason}: {remedy}")
 
 
 def _row(event: "Event") -> tuple[object, ...]:
     time = datetime.fromisoformat(event.time).astimezone().strftime("%Y-%m-%d %H:%M:%S")
-    reason = f"{count(event.lost, 'record')} lost" if event.lost else event.reason
-    return time, event.door, event.decision, event.person, reason, event.score, event.liveness
-
-
-def _as_csv(found: Sequence["Event"]) -> bytes:
-    from host_tools.site.events import Event
-
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(field.name for field in fields(Event))
-    writer.writerows(map(_inert, astuple(event)) for event in found)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it.
-
-    In some countries it also starts a new cell at each semicolon.
-    """
-    if isinstance(cell, str):
-        return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
-    return cell
+    facts = event.door, event.decision, event.who, event.reason, event.score, event.liveness
+    return time, *facts, event.explanation.why
