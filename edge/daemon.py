@@ -8,24 +8,26 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from edge import crypto
-from edge.access.verdict import Reason, Verdict
+from edge.access.outcome import Outcome
+from edge.access.prompt import Prompt
+from edge.cameras.base import Frame
 from edge.cameras.sources import is_replay, open_camera
+from edge.clock import clock_problem, trusted_time
 from edge.config import EdgeConfig
+from edge.doorkeeper import FRESH_SECONDS, Clocks, Doorkeeper
 from edge.errors import MacegateError
 from edge.link.client import Link, Message, client_id
+from edge.link.desk import Desk
 from edge.link.intake import Intake
-from edge.link.messages import Ack, Challenge, Command, Status
+from edge.link.messages import Ack, Challenge, Status
 from edge.link.outbox import Outbox
 from edge.link.reporter import Reporter
 from edge.link.shelf import Shelf
 from edge.link.topics import Topics
 from edge.service import notify, release_memory
-from edge.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
-FRESH_SECONDS = 0.5
-"""No older frame is judged, and an accept that took as long again is withdrawn."""
 _CHORES_SECONDS = 1.0
 
 
@@ -45,6 +47,7 @@ def run(config: EdgeConfig, state: Path, stop: threading.Event) -> None:
         while not stop.is_set():
             door.step()
         notify("STOPPING=1")
+        door.announce(door.keeper.interrupt())
 
 
 class _Door:
@@ -53,55 +56,60 @@ class _Door:
         self._config, self._link, self._topics = config, link, Topics.of(config.door)
         self._outbox = Outbox(state / "audit.db")
         self._intake = Intake(link, self._topics, Shelf(state), keys.site_public, keys.shared)
-        self._reporter = Reporter(link, config.door, keys.door_private, self._outbox)
-        self._paused_until = self._chores_at = -math.inf
+        self._reporter = Reporter(
+            link, config.door, keys.door_private, self._outbox, log_only=config.access.log_only
+        )
+        clocks = Clocks(time.monotonic, lambda: trusted_time(config.access.clock_marker))
+        self.keeper = Doorkeeper(
+            config.door, self._intake.judge, config.visit, config.access, clocks
+        )
+        self._desk = Desk(config, link, self.keeper, self._reporter)
+        self._chores_at = -math.inf
+        self._backoffs = 0
         self._logged: set[str] = set()
 
     def open_camera(self) -> None:
-        self._watcher = Watcher(self._intake.judge, self._config.visit)
         self.camera = open_camera(self._config.camera)
 
     def step(self) -> None:
         frame = self.camera.newest(timeout=0.1)
-        running = self._intake.bundle_id
         for message in self._link.receive():
             self._hear(message)
-        if self._intake.bundle_id != running:
-            self._take_up_bundle()
-            return
-        now, backoffs = time.monotonic(), self._watcher.backoffs
-        if frame is None or now - frame.time > FRESH_SECONDS:
-            self._announce(self._watcher.tick(now), now)
-        else:
-            self._reporter.count_frame()
-            self._announce(self._watcher.see(frame, paused=now < self._paused_until), frame.time)
-        if self._watcher.backoffs != backoffs:
-            self._reporter.alert_backoff(self._config.visit.backoff_seconds)
-        self._reporter.prompt(self._watcher.prompt)
+            if self._intake.judge is not self.keeper.judge:  # at once: a claim may be next
+                self._take_up_bundle()
+                frame = None
+        now = time.monotonic()
+        self._look(frame if frame and now - frame.time <= FRESH_SECONDS else None, now)
         if now - self._chores_at >= _CHORES_SECONDS:
             self._chores_at = now
             notify("WATCHDOG=1")
             self._intake.store()
             self._outbox.save()
-        self._report_status(now)
+        self._report_status()
+
+    def _look(self, frame: Frame | None, now: float) -> None:
+        watcher, sitting = self.keeper.watcher, self._desk.sitting
+        if frame:
+            self._reporter.count_frame()
+        if frame and sitting:
+            sitting.see(frame)
+        self.announce(self.keeper.see(frame) if frame and not sitting else self.keeper.tick(now))
+        if watcher.backoffs > self._backoffs:
+            self._reporter.alert_backoff(self._config.visit.backoff_seconds)
+        self._backoffs = watcher.backoffs
+        self._desk.finish_capture(now, self.camera.health)
+        self._reporter.prompt(Prompt.CAPTURING if self._desk.sitting else watcher.prompt)
+
+    def announce(self, outcomes: list[Outcome]) -> None:
+        for outcome in outcomes:
+            self._reporter.decide(outcome)
 
     def _take_up_bundle(self) -> None:
-        if is_replay(self._config.camera.source):  # start over, to show what the bundle does
+        if replay := is_replay(self._config.camera.source):  # start over, to show what it does
             self.camera.close()
             self.open_camera()
-        else:
-            self._watcher.use(self._intake.judge)
+        self.keeper.use(self._intake.judge, afresh=replay)
         release_memory()
-
-    def _announce(self, verdicts: list[Verdict], captured: float) -> None:
-        for verdict in verdicts:
-            person = self._intake.judge.accepted(verdict) if self._intake.judge else None
-            if person and time.monotonic() - captured > 2 * FRESH_SECONDS:
-                self._watcher.withdraw(person.id)
-                late = Verdict(Reason.STALE_FRAME, verdict.scores, verdict.liveness)
-                self._reporter.decide(late, None)
-            else:
-                self._reporter.decide(verdict, person)
 
     def _hear(self, message: Message) -> None:
         topics, keys = self._topics, self._config.keys
@@ -113,9 +121,7 @@ class _Door:
             elif message.topic == topics.challenge:
                 self._reporter.nonce = Challenge.parse(message.payload, "A challenge").nonce
             elif message.topic == topics.command:
-                seconds = Command.parse(message.payload, "A command").seconds
-                self._paused_until = message.received + seconds
-                log.info("Paused for %g s.", seconds)
+                self._desk.hear(message)
             elif message.topic == topics.audit_ack:
                 ack = Ack.parse(
                     crypto.unseal(message.payload, keys.shared, message.topic), "An ack"
@@ -125,9 +131,11 @@ class _Door:
         except MacegateError as error:
             log.warning("%s", error)
 
-    def _report_status(self, now: float) -> None:
+    def _report_status(self) -> None:
         intake, judge, camera = self._intake, self._intake.judge, self.camera.health
-        faults = intake.bundle_problem, intake.disk_problem, *self._outbox.problems
+        access = self._config.access
+        clock = clock_problem(access.clock_marker) if self.keeper.needs_clock else None
+        faults = intake.bundle_problem, intake.disk_problem, *self._outbox.problems, clock
         problems = [fault for fault in faults if fault]
         current = {*problems, self._link.problem or "Connected to the broker.", f"Camera: {camera}"}
         for line in sorted(current - self._logged):
@@ -142,8 +150,11 @@ class _Door:
                 bundle_stored=intake.stored,
                 bundle_arriving=intake.arriving,
                 people=len(judge.people) if judge else None,
+                stack_layers=judge.gallery.stack.depth if judge and judge.gallery.stack else None,
                 liveness=self._config.visit.liveness,
-                paused=now < self._paused_until,
+                paused=self.keeper.paused,
+                log_only=access.log_only,
+                require_claim=access.require_claim,
                 problems=tuple(problems),
             )
         )

@@ -1,13 +1,14 @@
 """From a stream of frames to one verdict for each visit. The door and ``verify`` both run this."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import Field
 
 from edge.access.backoff import Backoff
-from edge.access.verdict import Reason, Verdict
+from edge.access.prompt import Prompt
+from edge.access.reasons import Reason
+from edge.access.verdict import Verdict
 from edge.access.visit import ABSENT_SECONDS, Visit
 from edge.arrays import Floats
 from edge.cameras.base import Frame
@@ -26,12 +27,6 @@ class VisitSettings(Schema):
     backoff_seconds: float = Field(
         default=5, ge=0, le=600, description="The wait after five rejects in a minute."
     )
-
-
-class Prompt(StrEnum):
-    NONE = "none"
-    COME_CLOSER = "come_closer"
-    TURN_HEAD = "turn_head"
 
 
 @dataclass
@@ -56,9 +51,18 @@ class Watcher:
     def use(self, judge: Judge | None) -> None:
         """Change models. A visit under way starts again, as its scores were the old gallery's."""
         self._judge = judge
-        self._tracker = Tracker(judge.finder if judge else FaceFinder(builtin("finder.onnx")))
+        self.finder = judge.finder if judge else FaceFinder(builtin("finder.onnx"))
+        self._tracker = Tracker(self.finder)
         self._track: _Track | None = None
         self._visit: Visit | None = None
+
+    @property
+    def visiting(self) -> bool:
+        return self._visit is not None
+
+    def drop_visit(self) -> None:
+        """Forget the evidence so far. The next face starts a visit of its own."""
+        self._visit, self.prompt = None, Prompt.NONE
 
     def withdraw(self, person_id: str) -> None:
         """An accept was not sent after all, so that person may try again without leaving."""
@@ -69,30 +73,38 @@ class Watcher:
         self._admitted = {k: t for k, t in self._admitted.items() if now - t.seen < ABSENT_SECONDS}
         if self._track and now - self._track.seen >= ABSENT_SECONDS:
             self._track, self.prompt = None, Prompt.NONE
-        return self._end(now) if self._visit and self._visit.is_over(now) else []
+        return self.end_visit(now) if self._visit and self._visit.is_over(now) else []
 
-    def see(self, frame: Frame, *, paused: bool = False) -> list[Verdict]:
-        """The verdicts of the visits that end with this frame."""
+    def see(
+        self, frame: Frame, *, hold: Reason | None = None, claimed: str | None = None
+    ) -> list[Verdict]:
+        """The verdicts of the visits that end with this frame.
+
+        ``hold`` is a reason to judge nobody. With ``claimed``, a person's id, only they can match,
+        and they need not have left since their last accept.
+        """
         ended = self.tick(frame.time)
         if is_black(frame.picture):
             return ended
         face = self._tracker.nearest(frame.picture, frame.time)
+        if face:
+            frame.attend(face.box)
         self._keep_admitted_in_view(frame.time)
         held = bool(face and self._track and same_place(self._track.face, face))
         if face is None or not (held or face.size >= self._settings.near_pixels):
             if self._track is None:
                 self.prompt = Prompt.COME_CLOSER if face else Prompt.NONE
             return ended
-        maps = self._examine(frame, face, paused)
+        maps = self._examine(frame, face, hold)
         if self._track is None or not held or self._is_another_face(self._track, maps):
-            ended += self._end(frame.time)
+            ended += self.end_visit(frame.time)
             self._track = _Track(face, frame.time)
         self._track.face, self._track.seen = face, frame.time
         if not isinstance(maps, Reason):
             self._track.maps = maps
-        if any(track is self._track for track in self._admitted.values()):
+        if claimed is None and any(track is self._track for track in self._admitted.values()):
             return ended
-        return ended + self._weigh(frame, self._track, maps)
+        return ended + self._weigh(frame, self._track, maps, claimed)
 
     def _keep_admitted_in_view(self, now: float) -> None:
         """Someone who was accepted has not left just because another person stands in front."""
@@ -101,24 +113,27 @@ class Watcher:
             if track is not self._track and (face := next(behind, None)):
                 track.face, track.seen = face, now
 
-    def _examine(self, frame: Frame, face: Face, paused: bool) -> Floats | Reason:
+    def _examine(self, frame: Frame, face: Face, hold: Reason | None) -> Floats | Reason:
         """The face's maps, or why it is not judged."""
         if self._judge is None:
             return Reason.NO_BUNDLE
-        if paused:
-            return Reason.PAUSED
+        if hold:
+            return hold
         if self._backoff.holds(frame.time):
             return Reason.BACKOFF
-        if flaw := flaw_of(frame.picture, face.points):
+        picture, points = frame.close_up(face.points)
+        if flaw := flaw_of(picture, points):
             return Reason(flaw)
-        return self._judge.channels.maps(frame.picture, face.points)
+        return self._judge.channels.maps(picture, points)
 
     def _is_another_face(self, track: _Track, maps: Floats | Reason) -> bool:
         if self._judge is None or track.maps is None or isinstance(maps, Reason):
             return False
         return bool(np.vdot(track.maps, maps) < self._judge.thresholds.continuity)
 
-    def _weigh(self, frame: Frame, track: _Track, maps: Floats | Reason) -> list[Verdict]:
+    def _weigh(
+        self, frame: Frame, track: _Track, maps: Floats | Reason, claimed: str | None
+    ) -> list[Verdict]:
         if self._visit is None:
             self._visit = Visit(frame.time, needs_turn=self._settings.liveness)
             self._liveness.reset()
@@ -127,6 +142,8 @@ class Watcher:
         visit.last_seen = frame.time
         if isinstance(maps, Reason) or judge is None:
             visit.skip(maps if isinstance(maps, Reason) else Reason.NO_BUNDLE)
+            if maps is Reason.CLAIM_REQUIRED:
+                self.prompt = Prompt.SHOW_CARD
             return []
         if not visit.add(judge.gallery.scores(maps), judge.thresholds):
             self._liveness.reset()
@@ -134,22 +151,31 @@ class Watcher:
             visit.turned = self._liveness.observe(frame.picture, track.face, frame.time)
         if visit.matched is None:
             return []
-        person = judge.people[visit.matched].id
-        if person in self._admitted:
+        return self._recognised(frame, track, visit, judge.people[visit.matched].id, claimed)
+
+    def _recognised(
+        self, frame: Frame, track: _Track, visit: Visit, person: str, claimed: str | None
+    ) -> list[Verdict]:
+        # A claim is still weighed against everyone, so a look-alike is told from the card's holder.
+        if claimed not in (None, person):
+            return self.end_visit(frame.time, Reason.NO_MATCH)
+        if claimed is None and person in self._admitted:
             self._admitted[person], self._visit = track, None
         elif not visit.accepted:
             self.prompt = Prompt.TURN_HEAD
         elif self._tracker.rescan(frame.picture, frame.time) is track.face:
             self._admitted[person] = track
-            return self._end(frame.time)
+            return self.end_visit(frame.time)
         else:
             self._visit = None  # someone has stepped in front, and the next visit is theirs
         return []
 
-    def _end(self, now: float) -> list[Verdict]:
-        visit, self._visit, self.prompt = self._visit, None, Prompt.NONE
+    def end_visit(self, now: float, reason: Reason | None = None) -> list[Verdict]:
+        """End the visit under way, if one is. ``reason`` overrules its own."""
+        visit = self._visit
+        self.drop_visit()
         if visit is None:
             return []
-        verdict = visit.verdict()
+        verdict = replace(visit.verdict(), reason=reason) if reason else visit.verdict()
         self.backoffs += self._backoff.record(verdict.reason, now)
         return [verdict]

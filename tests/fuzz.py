@@ -10,19 +10,24 @@ import json
 import random
 import re
 import tomllib
+from datetime import UTC, datetime
 from unittest import mock
 
 import tomli_w
 
 from edge import crypto
+from edge.access.hours import format_hours, parse_hours
+from edge.access.person import Grant, Person
+from edge.access.rules import refusal
 from edge.bundle import Manifest, pack, unpack
 from edge.config import EdgeConfig
 from edge.config_file import parse_config
 from edge.errors import MacegateError
 from edge.filters.cohort import Cohort
 from edge.link.client import Message
+from edge.link.commands import Capture, CapturedFace, Open, Reply, parse_command
 from edge.link.intake import Intake
-from edge.link.messages import Ack, Backlog, Challenge, Command, Record, Status
+from edge.link.messages import Ack, Backlog, Challenge, Entry, Record, Status
 from edge.link.shelf import Shelf
 from edge.link.topics import Topics
 from edge.lock.config import LockConfig
@@ -101,6 +106,8 @@ class Targets:
         with mock.patch("secrets.token_hex", return_value="a" * 32):
             self.accept = decision(nonce=self.latch.challenge(0), **fixed)
         self.signed_accept = self.accept.sign(PRIVATE)
+        order = {"door": "front", "request_id": "b" * 32, "nonce": "c" * 32, "operator": "root"}
+        self.orders = Open(**order).sign(PRIVATE), Capture(**order, seconds=20).sign(PRIVATE)
 
     @staticmethod
     def _deliver(intake, topic, plain, spoil=lambda sealed: sealed):
@@ -131,21 +138,55 @@ class Targets:
             self._deliver(self.receiving, TOPICS.piece(name), piece, lambda s: damaged(s, rng))
         assert not (self.folder / "pieces").exists()
 
-    def command(self, rng):
+    def pause(self, rng):
         data = bad_json(b'{"command": "pause", "seconds": 60}', rng)
-        Command.parse(data, "A command")
+        parse_command(data, PUBLIC)
         said = json.loads(data)
         assert said.keys() == {"command", "seconds"}
         assert said["command"] == "pause"
         assert type(said["seconds"]) in (int, float)
         assert 0 <= said["seconds"] <= 86_400
 
+    def claim(self, rng):
+        data = bad_json(b'{"command": "claim", "request_id": "r-1", "card": "0042"}', rng)
+        claim = parse_command(data, PUBLIC)
+        assert re.fullmatch(r"[ -~]{1,128}", claim.request_id)
+        people = Person(id="1", name="Zoë", card="0042"), Person(id="2", name="Ade")
+        if holder := claim.holder(people):
+            assert (holder.id, json.loads(data)["card"].strip()) == ("1", "0042")
+
+    def forged_order(self, rng):
+        parse_command(bad_json(rng.choice(self.orders), rng), PUBLIC)
+        raise AssertionError("accepted")
+
+    def reply_and_face(self, rng):
+        message = rng.choice(
+            (
+                Reply(request_id="b" * 32, faces=0, problem="No face was seen."),
+                CapturedFace(request_id="b" * 32, points=[(1, 2)] * 5, jpeg="/9j/4AAQ"),
+            )
+        )
+        type(message).parse(bad_json(message.to_json(), rng), "").to_json()
+
+    def hours(self, rng):
+        typed = damaged(b"Mon-Fri 08:00-18:00, Sat 9am to 1pm; Sun,Tue 22-06", rng)
+        hours = parse_hours(typed.decode(errors="replace"))
+        assert parse_hours(format_hours(hours)) == Grant(hours=hours).hours
+
+    def rules(self, rng):
+        grant = {"doors": ["front"], "hours": [[480, 600]]}
+        rules = {"grants": [grant], "timezone": "Europe/London", "last_day": "2030-01-01"}
+        data = bad_json(json.dumps({"id": "1", "name": "Zoë", **rules}).encode(), rng)
+        person = Person.parse(data, "The bundle")
+        if not refusal(person, "front", datetime(2031, 1, 6, 12, tzinfo=UTC)):
+            assert person.last_day is None or person.last_day.year >= 2031
+
     def challenge(self, rng):
         nonce = Challenge.parse(bad_json(b'{"nonce": "0123456789abcdef"}', rng), "").nonce
         assert re.fullmatch(r"[A-Za-z0-9_-]{1,64}", nonce)
 
     def audit_and_status(self, rng):
-        records = (Record(seq=1, decision=self.accept),)
+        records = (Record(seq=1, decision=Entry(**dict(self.accept))),)
         message = rng.choice(
             (
                 Ack(log="a", seq=1, request="r"),

@@ -4,7 +4,7 @@ import secrets
 from datetime import UTC, datetime
 
 from edge import crypto
-from edge.link.messages import Decision
+from edge.link.messages import Decision, Entry
 
 PRIVATE = "11" * 32
 PUBLIC = crypto.public_key(PRIVATE)
@@ -26,3 +26,7 @@ def decision(**changes):
         "nonce": None,
     }
     return Decision(**usual | changes)
+
+
+def entry(**changes):
+    return Entry(**dict(decision()) | changes)

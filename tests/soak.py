@@ -15,7 +15,7 @@ from datetime import datetime
 from pathlib import Path
 
 from edge.config import EdgeConfig, read_config
-from edge.daemon import FRESH_SECONDS
+from edge.doorkeeper import FRESH_SECONDS
 from edge.link.client import Link
 from edge.link.messages import NONCE_SECONDS
 from edge.link.topics import Topics

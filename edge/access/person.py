@@ -1,5 +1,6 @@
 """What a door knows of someone, apart from their face. Every default means no limit."""
 
+import unicodedata
 from datetime import date
 from typing import Annotated
 from zoneinfo import available_timezones
@@ -10,7 +11,7 @@ from edge.access.hours import Hours
 from edge.errors import MacegateError
 from edge.schema import Schema
 
-Card = Annotated[str, Field(pattern=r"^[!-~]([ -~]{0,62}[!-~])?$", repr=False)]
+Card = Annotated[str, Field(pattern=r"^[!-~]([ -~]{0,62}[!-~])?$")]
 """Text, exactly as the controller sends it: 007 and 7 are two cards."""
 
 
@@ -26,7 +27,7 @@ class Grant(Schema):
 class Person(Schema):
     id: str
     name: str
-    card: Card | None = None
+    card: Card | None = Field(default=None, repr=False)
     grants: tuple[Grant, ...] = (Grant(),)
     """Any one of them lets the person in. With none, no door does."""
     timezone: str = Field(default="UTC", pattern=r"^[A-Za-z0-9_+/-]{1,64}$")
@@ -35,6 +36,11 @@ class Person(Schema):
     last_day: date | None = None
     """Both days count, from midnight to midnight."""
     suspended: bool = False
+
+
+def folded(name: str) -> str:
+    """The same for one name, whatever its letter case, spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
 
 
 def timezone_named(text: str) -> str:

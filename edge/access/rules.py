@@ -34,7 +34,7 @@ def refusal(person: Person, door: str | None, now: datetime | None) -> Reason | 
     here = [
         ALWAYS if grant.hours is None else grant.hours
         for grant in person.grants
-        if grant.doors is None or door is None or door.lower() in map(str.lower, grant.doors)
+        if grant.doors is None or any(d.lower() == (door or d).lower() for d in grant.doors)
     ]
     if not here:
         return Reason.WRONG_DOOR

@@ -1,6 +1,7 @@
 """What is said over MQTT. docs/mqtt.md describes each message."""
 
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field
@@ -18,15 +19,15 @@ _Seq = Annotated[int, Field(ge=0, lt=2**62)]
 
 
 class Signed(Schema):
-    """A message that the door signs."""
+    """A message that a door signs, or the site."""
 
-    def sign(self, door_private_key: str) -> bytes:
-        return crypto.sign(self.to_json(), door_private_key)
+    def sign(self, private_key: str) -> bytes:
+        return crypto.sign(self.to_json(), private_key)
 
     @classmethod
-    def verify(cls, payload: bytes, door_public_key: str) -> Self:
-        what = f"A {cls.__name__.lower()} message"
-        content = crypto.verified(payload, door_public_key, what)
+    def verify(cls, payload: bytes, public_key: str) -> Self:
+        what = f"The {cls.__name__.lower()} message"
+        content = crypto.verified(payload, public_key, what)
         return cls.parse(content, what, "run the same release everywhere")
 
 
@@ -68,6 +69,8 @@ class Status(Signed):
     """Whether that version is also the one that a restart would load."""
     bundle_arriving: int | None = None
     people: int | None = None
+    stack_layers: int | None = None
+    """None where the network gives an embedding, which has no plane to refine."""
     liveness: bool | None = None
     paused: bool = False
     log_only: bool = False
@@ -75,10 +78,26 @@ class Status(Signed):
     problems: tuple[str, ...] = ()
 
 
+class Alarm(StrEnum):
+    FORCED_OPEN = "forced_open"
+    HELD_OPEN = "held_open"
+    EXIT_STUCK = "exit_stuck"
+
+
 class LockStatus(Schema):
     online: bool
     relay: bool = False
     """Whether the relay is holding the door unlocked."""
+    contact: Literal["open", "closed"] | None = None
+    """None where no door contact is wired."""
+    alarms: tuple[Alarm, ...] = ()
+
+
+class LockAlert(Schema):
+    alert: Alarm
+    door: str
+    seconds_ago: float
+    """Since it began: an alarm in an outage is sent when the broker is back."""
 
 
 class Record(Schema):
@@ -106,8 +125,3 @@ class Ack(Schema):
 
 class Challenge(Schema):
     nonce: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
-
-
-class Command(Schema):
-    command: Literal["pause"]
-    seconds: float = Field(ge=0, le=86_400, strict=True, description="0 ends a pause.")

@@ -1,5 +1,6 @@
 """``door``, ``push`` and ``status``."""
 
+import getpass
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,19 +8,23 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from edge.errors import MacegateError
-from host_tools.cli import options
+from host_tools.cli import completion, options
 from host_tools.cli.output import JsonFlag, count, emit, note, say, table
 from host_tools.cli.train import make_bundle
 
 if TYPE_CHECKING:
     from host_tools.fleet.push import Outcome
 
-app = typer.Typer(no_args_is_help=True, help="Add, list and remove doors.")
+app = typer.Typer(no_args_is_help=True, help="Add, list, open and remove doors.")
 _REGENERATE = (
     "If `macegate broker config` set up the broker, run it again and restart the broker, "
     "so that it {} this door's accounts."
 )
 _Id = Annotated[str, typer.Argument(metavar="ID", help="Letters, digits, - and _.")]
+_Known = Annotated[
+    str,
+    typer.Argument(metavar="ID", help="As `door list` shows it.", autocompletion=completion.doors),
+]
 
 
 @app.command()
@@ -60,16 +65,38 @@ def list_doors(context: typer.Context, as_json: JsonFlag = False) -> None:
         table(("Door", "Confirmed bundle", "Public key"), rows)
 
 
+@app.command("open")
+def open_now(context: typer.Context, door_id: _Known, as_json: JsonFlag = False) -> None:
+    """Unlock a door once, under your name in its log. Example: macegate door open front"""
+    from host_tools.fleet.orders import open_door
+    from host_tools.site.store import open_site
+
+    with open_site(context.obj) as site:
+        opened = open_door(site, door_id, getpass.getuser())
+    if as_json:
+        emit(asdict(opened))
+    elif opened.unlocked:
+        say(f"Door {opened.door} is unlocked.")
+    elif opened.unlocked is None:
+        say(f"Door {opened.door} sent an accept. It has no lock that reports, to confirm it.")
+    if opened.unlocked is False:
+        raise MacegateError(
+            f"Door {opened.door} sent an accept, but its lock stayed shut; see `macegate status`."
+        )
+
+
 @app.command()
-def remove(context: typer.Context, door_id: _Id, as_json: JsonFlag = False) -> None:
+def remove(context: typer.Context, door_id: _Known, as_json: JsonFlag = False) -> None:
     """Stop serving a door, and clear its messages. Example: macegate door remove front"""
     from host_tools.fleet.connection import connect
     from host_tools.fleet.doors import find_door, forget_door
     from host_tools.fleet.push import retain_only
+    from host_tools.site.groups import all_groups
     from host_tools.site.store import open_site
 
     with open_site(context.obj, exclusive=True) as site:
         door = find_door(site, door_id)
+        left = [group.name for group in all_groups(site) if door.id in (group.doors or ())]
         forget_door(site, door)
         try:
             with connect(site) as fleet:
@@ -82,6 +109,8 @@ def remove(context: typer.Context, door_id: _Id, as_json: JsonFlag = False) -> N
         emit({"removed": door.id})
     else:
         say(f"Removed door {door.id}.")
+    if left:
+        note(f"It has left the groups {', '.join(left)}; adding it again does not put it back.")
     note(_REGENERATE.format("forgets"))
     note("It goes on deciding with the bundle that it has: switch it off, and wipe its card.")
 
@@ -122,7 +151,7 @@ def status(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Each door's health, and whether it is up to date. Example: macegate status"""
     from host_tools.fleet.connection import connect
     from host_tools.fleet.doors import all_doors
-    from host_tools.fleet.status import report
+    from host_tools.fleet.status import report, stack_layers
     from host_tools.site import bundles
     from host_tools.site.people import everyone
     from host_tools.site.store import open_site
@@ -132,15 +161,20 @@ def status(context: typer.Context, as_json: JsonFlag = False) -> None:
     with open_site(context.obj) as site:
         version, _ = bundles.newest(site) or (None, None)
         people, untrained, doors = len(everyone(site)), needs_training(site, Kit(site.file)), []
+        layers = stack_layers(site)
         if all_doors(site):
             with connect(site) as fleet:
                 doors = report(fleet, version)
     if as_json:
         site_status = {"bundle": version, "people": people, "needs_training": untrained}
-        emit(site_status | {"doors": [asdict(door) for door in doors]})
+        emit(site_status | {"stack_layers": layers, "doors": [asdict(door) for door in doors]})
         return
     changes = "; there are changes that `macegate push` has yet to send" if untrained else ""
     say(f"{count(people, 'person', 'people')}, bundle {version or 'none'}{changes}.")
+    if layers is not None:
+        say(f"Stack: {count(layers, 'layer')}.")
+    elif version:
+        say("No stack runs: this network gives an embedding, which has no plane.")
     word = {True: "yes", False: "NO", None: ""}
     headers = "Door", "Online", "Bundle", "Up to date", "Camera", "Frames/s", "Liveness", "Lock"
     table(
@@ -155,6 +189,10 @@ def status(context: typer.Context, as_json: JsonFlag = False) -> None:
         ],
     )
     for door in doors:
+        if door.log_only:
+            say(f"{door.id}: It only keeps a log, and opens for nobody.")
+        if door.require_claim:
+            say(f"{door.id}: It needs a card as well as a face.")
         if door.bundle_arriving:
             say(f"{door.id}: Bundle {door.bundle_arriving} is arriving; if it stalls, push again.")
         for problem in door.problems:

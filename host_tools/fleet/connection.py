@@ -31,6 +31,8 @@ class Fleet:
         self.locks: dict[str, LockStatus] = {}
         self.news: set[str] = set()
         """The doors that have decided or come online, until whoever waits for that clears it."""
+        self.unlocked: set[str] = set()
+        """Likewise, the doors whose relay has been on, however briefly."""
         self.reload_doors()
 
     def reload_doors(self) -> None:
@@ -48,6 +50,8 @@ class Fleet:
                     self._note(door.id, Status.verify(message.payload, door.public_key))
                 elif door and message.topic == door.topics.lock_status:
                     self.locks[door.id] = LockStatus.parse(message.payload, "A lock's status")
+                    if self.locks[door.id].relay:
+                        self.unlocked.add(door.id)
                 elif door and message.topic == door.topics.audit:
                     self.news.add(door.id)
                 else:

@@ -12,11 +12,17 @@ from edge.errors import MacegateError
 from edge.files import write_private
 from edge.link.topics import DoorId, Topics
 from edge.schema import Schema
+from host_tools.fleet.lock_wiring import WIRING
 from host_tools.site.settings import Settings, settings_of
 from host_tools.site.store import Site
 
 MAX_DOORS = 1000
-_HEADER = "# Holds secrets: keep it readable by its owner alone. docs/door.md lists the settings.\n"
+_HEADER = "# Holds secrets: keep it readable by its owner alone. {} lists the settings.\n"
+_ACCESS = """
+# [access]
+# log_only = true       # keep the log and open nothing, to try the door before it is wired
+# require_claim = true  # judge a face only after a card
+"""
 
 
 class _NewDoor(Schema):
@@ -93,14 +99,14 @@ def add_door(site: Site, door_id: str, out: Path, own_account: Account | None = 
     site_public = crypto.public_key(settings.private_key)
     keys = {"site_public": site_public, "door_private": private, "shared": door.shared_key}
     out.mkdir(0o700, parents=True, exist_ok=True)
-    for file, role, own in (
-        ("edge.toml", "door", {"keys": keys}),
-        ("lock.toml", "lock", {"door_public_key": door.public_key}),
+    for file, role, own, hints in (
+        ("edge.toml", "door", {"keys": keys}, _ACCESS),
+        ("lock.toml", "lock", {"door_public_key": door.public_key}, WIRING),
     ):
         signed_in = vars(own_account or account(settings, role, door))
         broker = settings.broker.model_dump(exclude_defaults=True) | signed_in
         text = tomli_w.dumps({"door": door_id, "broker": broker} | own, multiline_strings=True)
-        write_private(out / file, (_HEADER + text).encode())
+        write_private(out / file, (_HEADER.format(f"docs/{role}.md") + text + hints).encode())
     with site.db:
         row = (door.id, door.public_key, door.shared_key)
         site.db.execute("INSERT INTO doors (id, public_key, shared_key) VALUES (?, ?, ?)", row)

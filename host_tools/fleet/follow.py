@@ -15,8 +15,8 @@ _POLL_SECONDS = 30.0
 _RETRY_SECONDS = 2.0
 
 
-def follow(site: Site, timeout: float) -> Iterator[None]:
-    """Yields, without end, whenever there may be new events in the store."""
+def follow(site: Site, timeout: float) -> Iterator[Fleet | MacegateError]:
+    """Yields without end: the fleet, several times a second, or why the broker is out of reach."""
     logged = None
     while True:
         try:
@@ -27,11 +27,11 @@ def follow(site: Site, timeout: float) -> Iterator[None]:
             if logged != str(error):
                 logged = str(error)
                 log.warning("Waiting for the broker. %s", error)
-        yield
+            yield error
         time.sleep(_RETRY_SECONDS)
 
 
-def _while_connected(fleet: Fleet, timeout: float) -> Iterator[None]:
+def _while_connected(fleet: Fleet, timeout: float) -> Iterator[Fleet]:
     """Ask a door when it has news, and all of them now and then, in case that news was missed."""
     polled = -math.inf
     while fleet.link.problem is None:
@@ -42,4 +42,4 @@ def _while_connected(fleet: Fleet, timeout: float) -> Iterator[None]:
         if poll or fleet.news:
             doors, fleet.news = set(fleet.doors) if poll else fleet.news, set()
             collect(fleet, doors, timeout)
-            yield
+        yield fleet

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from edge.link.messages import Status
+from edge.filters.stack import StackRunner
+from edge.link.messages import LockStatus, Status
 from host_tools.fleet.connection import Fleet
 from host_tools.site import bundles
 from host_tools.site.events import lost_records
@@ -24,6 +25,8 @@ class DoorReport:
     fps: float | None
     liveness: bool | None
     paused: bool
+    log_only: bool
+    require_claim: bool
     lock_online: bool | None
     """None if no lock has been heard of."""
     problems: list[str]
@@ -41,8 +44,21 @@ def why_behind(status: Status | None, version: int) -> str:
     return "still receiving it" if status.bundle_arriving else "no answer yet"
 
 
-def _problems(site: Site, door_id: str, status: Status) -> list[str]:
+def stack_layers(site: Site) -> int | None:
+    """Of the newest bundle. None if it has no stack, or there is no bundle."""
+    if bundles.newest(site) is None:
+        return None
+    signed, pieces = bundles.read_newest(site)
+    model = b"".join(pieces.get(name, b"") for name in bundles.manifest_of(site, signed).stack)
+    return StackRunner(model).depth if model else None
+
+
+def _problems(site: Site, door_id: str, status: Status, lock: LockStatus | None) -> list[str]:
     problems = list(status.problems)
+    if lock:
+        problems += [
+            f"Its lock reports {a.replace('_', ' ')}; check the door." for a in lock.alarms
+        ]
     if status.time and abs(datetime.now(UTC) - status.time) > _CLOCK_SLACK:
         problems.append(
             f"Its last report is dated {status.time:%Y-%m-%d %H:%M} UTC: its clock is wrong, which "
@@ -68,8 +84,10 @@ def report(fleet: Fleet, version: int | None) -> list[DoorReport]:
                 fps=status.fps,
                 liveness=status.liveness,
                 paused=status.paused,
+                log_only=status.log_only,
+                require_claim=status.require_claim,
                 lock_online=None if lock is None else lock.online,
-                problems=_problems(fleet.site, door.id, status),
+                problems=_problems(fleet.site, door.id, status, lock),
             )
         )
     return reports

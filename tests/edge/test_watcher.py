@@ -6,9 +6,11 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from edge.access.prompt import Prompt
+from edge.access.reasons import Reason
 from edge.cameras.base import Frame
 from edge.judge import Judge
-from edge.watcher import Prompt, VisitSettings, Watcher
+from edge.watcher import VisitSettings, Watcher
 from host_tools.demo.footage import DOORWAY, in_doorway
 from host_tools.site.photos import read_photo
 
@@ -71,7 +73,7 @@ def test_a_stranger_in_front_of_a_member_gets_no_accept(watch, scene):
 
 def test_a_member_is_not_accepted_in_the_frame_that_a_stranger_steps_in_front(watcher, scene):
     behind = scene("s4/6", zoom=1.5, left=40)
-    assert watcher.see(Frame(behind, 0), paused=True) == []
+    assert watcher.see(Frame(behind, 0), hold=Reason.PAUSED) == []
     assert watcher.see(Frame(scene("s30/1", zoom=2.5, left=300, scene=behind), 0.1)) == []
 
 

@@ -7,7 +7,7 @@ from edge.link.client import MAX_PAYLOAD
 from tests import fuzz
 from tests.rig import until
 
-EACH = 11_112
+EACH = -(-100_000 // len(fuzz.TARGETS))
 CAPPED = """
 import resource, sys
 from pathlib import Path

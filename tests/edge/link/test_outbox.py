@@ -7,7 +7,7 @@ import pytest
 from edge.link.client import MAX_PAYLOAD
 from edge.link.messages import Ack
 from edge.link.outbox import Outbox
-from tests.messages import PRIVATE, decision
+from tests.messages import PRIVATE, entry
 
 FIRST = Ack(log="", seq=0, request="r")
 
@@ -18,7 +18,7 @@ def path(tmp_path):
 
 
 def fill(outbox, count, **changes):
-    made = [decision(**changes) for _ in range(count)]
+    made = [entry(**changes) for _ in range(count)]
     for each in made:
         outbox.add(each)
     return made
