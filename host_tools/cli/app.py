@@ -7,7 +7,9 @@ import typer
 
 from host_tools.cli import (
     backup,
+    bench,
     broker,
+    capture,
     console,
     demo,
     doors,
@@ -41,6 +43,7 @@ app.command()(demo.demo)
 app.command()(setup.init)
 app.command("set")(setup.change)
 app.command()(enroll.enroll)
+app.command()(capture.capture)
 app.add_typer(people.app, name="people")
 app.add_typer(groups.app, name="group")
 app.command()(train.train)
@@ -55,4 +58,5 @@ app.command()(backup.backup)
 app.command()(backup.restore)
 app.command()(evaluate.evaluate)
 app.add_typer(reproduce.app, name="reproduce")
+app.command()(bench.bench)
 set_out(app)

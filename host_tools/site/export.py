@@ -18,7 +18,7 @@ def export_person(site: Site, member: Member, out: Path) -> list[Path]:
     out.mkdir(0o700, parents=True, exist_ok=True)
     if any(out.iterdir()):
         raise MacegateError(f"{out} is not empty; give a new folder as --out.")
-    events = [asdict(event) for event in find_events(site, person_id=member.id)]
+    events = [event.record() for event in find_events(site, person_id=member.id)]
     template = site.db.execute("SELECT spectrum FROM templates WHERE person = ?", (member.id,))
     record = member.record() | {
         "groups": [

@@ -44,7 +44,7 @@ def _members(site: Site, where: str = "", values: Sequence[str] = ()) -> list[Me
     members = []
     for row in site.db.execute(query, values):
         id_, name, enrolled, staff, card, first, last, suspended, consent, photos, groups = row
-        groups = tuple(sorted(json.loads(groups), key=str.casefold))
+        groups = tuple(sorted(json.loads(groups), key=name_key))
         details = Details(staff, card, groups, first, last, bool(suspended), consent)
         members.append(Member(id_, name, enrolled, tuple(sorted(json.loads(photos))), details))
     return members
@@ -58,13 +58,16 @@ def named(site: Site, name: str) -> Member | None:
     return next(iter(_members(site, "WHERE name_key = ?", [name_key(name)])), None)
 
 
+def with_id(site: Site, person_id: str) -> Member | None:
+    return next(iter(_members(site, "WHERE id = ?", [person_id])), None)
+
+
 def find(site: Site, name_or_id: str) -> Member:
     """By name, id or staff number, in that order."""
-    if member := named(site, name_or_id):
+    if member := named(site, name_or_id) or with_id(site, name_or_id):
         return member
-    for where in ("WHERE id = ?", "WHERE staff_number = ? COLLATE NOCASE"):
-        if found := _members(site, where, [name_or_id]):
-            return found[0]
+    if numbered := _members(site, "WHERE staff_number = ? COLLATE NOCASE", [name_or_id]):
+        return numbered[0]
     alike = _members(site, "WHERE instr(name_key, ?)", [name_key(name_or_id)])
     remedy = f"did you mean {' or '.join(m.name for m in alike)}? See" if 0 < len(alike) < 5 else ""
     raise MacegateError(
