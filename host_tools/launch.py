@@ -1,5 +1,6 @@
 """The entry point of ``macegate``, which a door's base install also carries."""
 
+import io
 import logging
 import os
 import sys
@@ -33,6 +34,8 @@ def main() -> None:
 
     # Our matrices are small: a pool of threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # names, whatever the locale
     logging.basicConfig(format="%(message)s")
     try:
         app(prog_name="macegate")

@@ -1,15 +1,20 @@
 """People's display names, which are text and nothing else."""
 
+import re
 import unicodedata
 
+from edge.access.person import folded
 from edge.errors import MacegateError
 
 MAX_NAME = 100
+_UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+"""Soft hyphens, spaces of no width and marks of direction, which come along with pasted text."""
+_TYPED = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
 
 
 def clean_name(name: str) -> str:
     """One Unicode form and single spaces, so that a name is the same however it was typed."""
-    cleaned = " ".join(unicodedata.normalize("NFC", name).split())
+    cleaned = " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", name)).split())
     if not 0 < len(cleaned) <= MAX_NAME:
         raise MacegateError(f"A name has 1 to {MAX_NAME} characters; give another.")
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in cleaned):
@@ -18,5 +23,5 @@ def clean_name(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Names with the same key are one person's."""
-    return clean_name(name).casefold()
+    """Names with the same key are one person's, whichever apostrophe or dash was typed."""
+    return folded(clean_name(name)).translate(_TYPED)

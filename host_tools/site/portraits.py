@@ -14,6 +14,7 @@ from edge.faces.detect import Face, FaceFinder
 from edge.faces.portrait import has_rival, head
 from edge.faces.quality import Flaw, flaw_of, sharpness
 from edge.faces.register import FACE_POINTS, FACE_SIZE, register, similarity, to_grey
+from edge.faces.track import is_black
 from host_tools.site.photos import is_video, read_photo
 
 _FROM_VIDEO = 8
@@ -84,7 +85,7 @@ def _from_video(path: Path, finder: FaceFinder) -> list[Portrait]:
     for frame in read_frames(path):
         if frame.time > _MAX_VIDEO_SECONDS:
             raise MacegateError(f"{path} is over {_MAX_VIDEO_SECONDS} seconds long; trim it.")
-        if frame.time >= due:
+        if frame.time >= due and not is_black(frame.picture):
             due = frame.time + _VIDEO_STEP_SECONDS
             try:
                 face = _subject(frame.picture, finder.scan(frame.picture), path)
@@ -94,6 +95,8 @@ def _from_video(path: Path, finder: FaceFinder) -> list[Portrait]:
             sharp = sharpness(to_grey(register(frame.picture, face.points)))
             found.append((sharp, _crop(frame.picture, face, path)))
     if not found:
-        raise MacegateError(max(refusals, key=refusals.count))
+        raise MacegateError(
+            max(refusals, key=refusals.count, default=f"{path} is all black; film it in light.")
+        )
     stretches = np.array_split(np.arange(len(found)), min(_FROM_VIDEO, len(found)))
     return [max((found[i] for i in stretch), key=lambda f: f[0])[1] for stretch in stretches]

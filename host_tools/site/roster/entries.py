@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from host_tools.site.sheets import read_sheets
 
 CLEAR = "-"
 _DAYS = ("first_day", "last_day", "consent")
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
 _TRUTH = dict.fromkeys(("yes", "y", "true", "1", "x", "suspended"), True) | dict.fromkeys(
     ("no", "n", "false", "0", CLEAR), False
 )
@@ -89,7 +91,7 @@ def _named(table: Table, cells: list[str]) -> dict[str, str]:
 def _entry(row: int, cells: dict[str, str], order: DateOrder | None) -> Entry:
     parts = [cells.pop(part, "") for part in ("given", "name", "family")]
     name = parts[1] if all(parts) else " ".join(parts)
-    if not name.strip():
+    if not any(map(str.isalnum, name)):
         raise MacegateError("It has no name; give one, or empty the row.")
     photos = cells.pop("photos", CLEAR)
     given = {key: _value(key, text, order) for key, text in cells.items()}
@@ -105,6 +107,8 @@ def _value(key: str, text: str, order: DateOrder | None) -> object:
         return None
     if key == "groups":
         return _groups(text)
+    if key in _DAYS and re.fullmatch(r"[2-7]\d{4}(\.\d+)?", text):  # a date without its format
+        return (_EXCEL_DAY_ZERO + timedelta(int(text[:5]))).isoformat()
     if key in _DAYS:
         return parse_day(text, order, ", or give --dates dmy or --dates mdy")
     return _number(text)

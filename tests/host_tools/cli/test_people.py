@@ -1,6 +1,7 @@
 import json
 import unicodedata
 
+import cv2
 import pytest
 
 
@@ -29,8 +30,20 @@ def test_a_rename_keeps_the_id_and_cannot_take_a_name_in_use(trained, orl):
 def test_photos_can_be_dropped_but_not_the_last(trained):
     *others, last = [photo["id"] for photo in trained("people", "show", "s1")["photos"]]
     left = trained("people", "edit", "s1", *(f"--drop-photo={photo}" for photo in others))
-    assert left["photos"] == [{"id": last, "source": "5.pgm"}]
+    assert [(photo["id"], photo["source"]) for photo in left["photos"]] == [(last, "5.pgm")]
     assert "no photo left" in trained.refusal("people", "edit", "s1", "--drop-photo", last)
+
+
+def test_a_bad_photo_can_be_found_and_dropped(trained, orl, tmp_path):
+    small = cv2.resize(cv2.imread(str(orl / "s4/7.pgm")), None, fx=0.6, fy=0.6)
+    cv2.imwrite(str(tmp_path / "small.png"), small)
+    trained("enroll", "s4", orl / "s32/10.pgm", tmp_path / "small.png")
+    *_, other, small = photos = trained("people", "show", "s4")["photos"]
+    assert [photo["quality"] for photo in photos] == ["good"] * 5 + ["bad", "fair"]
+    assert "someone else" in other["remark"]
+    assert "small" in small["remark"]
+    trained("people", "edit", "s4", "--drop-photo", other["id"])
+    assert "left_out" not in [advice["kind"] for advice in trained("train")["advice"]]
 
 
 def test_a_removal_lets_in_nobody_who_was_not_trained(trained, orl):
