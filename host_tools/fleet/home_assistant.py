@@ -75,11 +75,11 @@ def _door_entities(topics: Topics) -> dict[str, _Config]:
     def problem(test: str, member: str) -> _Config:
         return _binary(topic, test, "problem") | {
             "json_attributes_topic": topic,
-            "json_attributes_template": f"{{{{ dict({member}=value_json.{member}) | to_json }}}}",
+            "json_attributes_template": f"{{{{ dict({member}={_member(member)}) | to_json }}}}",
         }
 
     def number(member: str) -> _Config:
-        template = f"{{{{ value_json.{member} }}}}"
+        template = f"{{{{ {_member(member)} }}}}"
         return {"platform": "sensor", "state_topic": topic, "value_template": template}
 
     def pause(seconds: int) -> str:
@@ -89,6 +89,7 @@ def _door_entities(topics: Topics) -> dict[str, _Config]:
         "online": _binary(topic, "value_json.online", "connectivity") | diagnostic,
         "camera": problem("value_json.camera != 'ok'", "camera") | health,
         "problem": problem("value_json.problems", "problems") | health,
+        "log_only": _binary(topic, "value_json.log_only") | health,
         "people": number("people") | health,
         "bundle": number("bundle") | health,
         "frame_rate": number("fps")
@@ -125,11 +126,16 @@ def _lock_entities(topics: Topics) -> dict[str, _Config]:
     }
 
 
+def _member(name: str) -> str:
+    """Each template on a status first tests ``value``, which is empty when a door is removed."""
+    return f"value_json.{name} if value else None"
+
+
 def _on_if(test: str) -> str:
-    return f"{{{{ 'ON' if {test} else 'OFF' }}}}"
+    return f"{{{{ 'ON' if value and {test} else 'OFF' }}}}"
 
 
-def _binary(topic: str, test: str, device_class: str) -> _Config:
+def _binary(topic: str, test: str, device_class: str | None = None) -> _Config:
     return {
         "platform": "binary_sensor",
         "state_topic": topic,
@@ -139,7 +145,7 @@ def _binary(topic: str, test: str, device_class: str) -> _Config:
 
 
 def _while_online(topic: str, test: str = "value_json.online") -> _Config:
-    template = f"{{{{ 'online' if {test} else 'offline' }}}}"
+    template = f"{{{{ 'online' if value and {test} else 'offline' }}}}"
     return {"availability_topic": topic, "availability_template": template}
 
 

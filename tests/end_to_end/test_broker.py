@@ -12,8 +12,9 @@ from cryptography import x509
 from edge.link.broker import BrokerSettings
 from edge.link.client import Link
 from edge.link.topics import Topics
-from host_tools.fleet.doors import host_account
-from host_tools.fleet.home_assistant import discovery_topic
+from host_tools.fleet.connection import connect
+from host_tools.fleet.doors import MAX_DOORS, host_account
+from host_tools.fleet.home_assistant import announce, discovery_topic
 from host_tools.site.settings import settings_of
 from host_tools.site.store import open_site
 from tests.doorway import SiteBroker
@@ -98,6 +99,23 @@ def test_a_named_broker_gets_its_name_and_earlier_doors_are_pointed_out(trained,
     assert list(names) == [x509.DNSName("hub.invalid")]
     lines = set((out / "mosquitto.conf").read_text().splitlines())
     assert {"listener 8883", "user m", "acl_file /etc/hub/acl"} <= lines
+
+
+def test_an_announcement_that_the_rights_refuse_is_found_out(trained, secure):
+    trained.add_door()
+    acl = secure.folder / "acl"
+    acl.write_text(acl.read_text().replace("readwrite homeassistant/", "read homeassistant/"))
+    secure.start()
+    assert "drops the host's messages" in trained.refusal("broker", "home-assistant")
+
+
+def test_the_most_doors_that_a_site_holds_are_announced_and_withdrawn(trained, secure):
+    secure.start()
+    doors = [f"door-{number:04}" for number in range(MAX_DOORS)]
+    with open_site(trained.folder / "site") as site:
+        for announced, withdrawn in ((doors, []), ([], doors), ([], [])):
+            with connect(site) as fleet:
+                assert announce(fleet, announced) == withdrawn
 
 
 def test_each_account_says_and_hears_only_what_its_job_needs(trained, secure):
