@@ -4,6 +4,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
@@ -13,6 +14,7 @@ from host_tools.words import count as count  # noqa: PLC0414
 if TYPE_CHECKING:
     from host_tools.training.refresh import Advice
 
+_FOLDED_ROWS = 300
 _SHOWN_ADVICE = 10
 _COMMON_ADVICE = {"weak": "weak photos", "no_photo": "no photo"}
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
@@ -51,20 +53,28 @@ def table(
     *,
     stderr: bool = False,
 ) -> None:
+    """A terminal gets long cells folded to its width. A pipe, or a long table, gets whole lines."""
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Column, Table
 
     console = Console(markup=False, emoji=False, highlight=False, stderr=stderr)
-    if not console.is_terminal:
-        console.width = 1000  # a pipe has no width to wrap to
-    columns = (Column(header, overflow="fold") for header in headers)
-    drawn = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
-    for row in rows:
-        drawn.add_row(*("" if cell is None else str(cell) for cell in row))
+    cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    write = note if stderr else say
     if title:
-        say(title)
-    console.print(drawn)
+        write(title)
+    if console.is_terminal and len(cells) <= _FOLDED_ROWS:
+        columns = (Column(header, overflow="fold") for header in headers)
+        drawn = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
+        for row in cells:
+            drawn.add_row(*row)
+        console.print(drawn)
+        return
+    widths = [max(map(cell_len, column)) for column in zip_longest(headers, *cells, fillvalue="")]
+    for line in (headers, *cells):
+        padded = (c + " " * (width - cell_len(c)) for c, width in zip(line, widths, strict=False))
+        write("   ".join(padded).rstrip())
 
 
 def progress(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:

@@ -19,7 +19,7 @@ from host_tools.site.photos import is_video, read_photo
 
 _FROM_VIDEO = 8
 _VIDEO_STEP_SECONDS = 0.2
-_MAX_VIDEO_SECONDS = 120
+MAX_VIDEO_SECONDS = 120
 _REMEDIES = {
     Flaw.TOO_SMALL: "the face is too small; take it from closer",
     Flaw.TOO_DARK: "the face is too dark; take it in more light",
@@ -83,8 +83,8 @@ def _from_video(path: Path, finder: FaceFinder) -> list[Portrait]:
     found: list[tuple[float, Portrait]] = []
     refusals, due = [], 0.0
     for frame in read_frames(path):
-        if frame.time > _MAX_VIDEO_SECONDS:
-            raise MacegateError(f"{path} is over {_MAX_VIDEO_SECONDS} seconds long; trim it.")
+        if frame.time > MAX_VIDEO_SECONDS:
+            raise MacegateError(f"{path} is over {MAX_VIDEO_SECONDS} seconds long; trim it.")
         if frame.time >= due and not is_black(frame.picture):
             due = frame.time + _VIDEO_STEP_SECONDS
             try:

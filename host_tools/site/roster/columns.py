@@ -29,6 +29,7 @@ HEADINGS = {
     "photos": "photos, photo, pictures, picture, images, image, photo file, photo files, "
     "photo folder, photo path",
 }
+"""Of two columns for one field, that with the earlier heading is read."""
 LIMITS = ("groups", "first_day", "last_day", "suspended")
 
 
@@ -63,7 +64,8 @@ def _table(sheet: Sheet) -> Table | None:
         return None
     at = scores.index(max(scores))
     header = top[at][1]
-    columns = {_FIELDS[key]: i for i, key in enumerate(map(_key, header)) if key in _FIELDS}
+    keys = list(map(_key, header))
+    columns = {field: keys.index(key) for key, field in reversed(_FIELDS.items()) if key in keys}
     return Table(sheet.title, header, columns, chain(top[at + 1 :], rows))
 
 
@@ -75,7 +77,10 @@ def find_table(sheets: Sequence[Sheet], path: Path) -> tuple[Table, list[str]]:
             f"{path} has no header with a Name column; start it with a row such as "
             "Name, Staff number, Card, Groups, Photos."
         )
-    table = max(tables, key=lambda table: (len(table.columns), len(table.header)))
+    if tables[0].title is None:
+        table = max(tables, key=lambda table: (len(table.columns), len(table.header)))
+    else:  # the first sheet that is more than a cover
+        table = max(tables, key=lambda table: len(table.columns) > 1)
     warnings = []
     if others := [other.title for other in tables if other.title and other is not table]:
         warnings.append(f"Only the sheet {table.title} is read, not {some(others)}.")
@@ -88,10 +93,13 @@ def _unread(table: Table, path: Path) -> list[str]:
     missing = [key for key, f in _FIELDS.items() if f in LIMITS and f not in table.columns]
     unread = []
     for at, heading in enumerate(table.header):
+        if not heading or at in table.columns.values():
+            continue
         if field := _FIELDS.get(_key(heading)):
-            if (other := table.columns[field]) != at:
+            read = table.header[table.columns[field]]
+            if field in LIMITS or _key(read) == _key(heading):
                 raise MacegateError(
-                    f"{path}: the columns {heading!r} and {table.header[other]!r} mean the same; "
+                    f"{path}: the columns {read!r} and {heading!r} mean the same; "
                     "rename or delete one."
                 )
         elif near := get_close_matches(_key(heading), missing, cutoff=0.82):
@@ -100,6 +108,5 @@ def _unread(table: Table, path: Path) -> list[str]:
                 f"{path}: the column {heading!r} looks like {meant!r}, which limits access; "
                 "call it that, or something quite different."
             )
-        elif heading:
-            unread.append(repr(heading[:40]))
+        unread.append(repr(heading[:40]))
     return unread

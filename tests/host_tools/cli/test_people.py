@@ -5,7 +5,9 @@ import cv2
 import pytest
 
 
-@pytest.mark.parametrize("name", ["Zoë", "김민준", "O'Brien", "a/+#", "=1+1", "[red]x", "../up"])
+@pytest.mark.parametrize(
+    "name", ["Zoë", "김민준", "O'Brien", "a/+#", "=1+1", "[red]<b>x</b>", "../up"]
+)
 def test_a_name_stays_text(name, trained, orl, tmp_path):
     typed = unicodedata.normalize("NFD", name)
     trained("enroll", typed, orl / "s9/1.pgm", orl / "s9/2.pgm")

@@ -93,9 +93,22 @@ def test_another_code_page_is_read_when_it_is_named(write):
 
 
 def test_first_and_last_names_are_joined_and_other_columns_are_named(write):
-    roster = read_roster(write("Surname,First name,Department\nLee,Ann,Sales\n"))
-    assert roster.entries[0].name == "Ann Lee"
-    assert "Department" in roster.warnings[0]
+    roster = read_roster(write("ID,Surname,First name,Staff no,Team\n1,Lee,Ann,07,Sales\n"))
+    assert (roster.entries[0].name, roster.entries[0].given) == ("Ann Lee", {"staff_number": "07"})
+    assert "'ID', 'Team'" in roster.warnings[0]
+
+
+def test_the_first_sheet_of_people_is_read_and_the_others_are_named(write):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Name", "Acme staff list"])
+    for title, columns in (("Staff", 2), ("Leavers", 3)):
+        sheet = book.create_sheet(title)
+        sheet.append(HEADER[:columns])
+        sheet.append([f"In {title}"])
+    book.save(file)
+    roster = read_roster(write(file.getvalue()))
+    assert [entry.name for entry in roster.entries] == ["In Staff"]
+    assert "Leavers" in roster.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +118,7 @@ def test_first_and_last_names_are_joined_and_other_columns_are_named(write):
         ("Name,Card\n", "must list"),
         ("Name,Gruops\nAnn,Lab\n", "looks like 'Groups'"),
         ("Name,Last dya\nAnn,2027-01-01\n", "looks like 'Last day'"),
-        ("Name,Card,Badge\nAnn,1,2\n", "mean the same"),
+        ("Name,Until,End date\nAnn,,\n", "mean the same"),
         ('Name,Card\n"Ann,1\nBo,2\n', "row 2: a quotation"),
         ("Name,Card\nLee, Ann,1\n", "more cells"),
         ("Name,Card\nAnn,1.23457E+11\n", "rounded"),
