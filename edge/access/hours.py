@@ -57,7 +57,7 @@ def format_hours(hours: Hours) -> str:
     days_by_times: dict[str, list[int]] = {}
     for day in range(7):
         today = [(start % DAY, length) for start, length in hours if start // DAY == day]
-        if times := " ".join(f"{_clock(at)}-{_clock(at + length)}" for at, length in today):
+        if times := " ".join(_written(at, at + length) for at, length in today):
             days_by_times.setdefault(times, []).append(day)
     return ", ".join(f"{_named(days)} {times}" for times, days in days_by_times.items()) or "never"
 
@@ -123,6 +123,12 @@ def _minute(hour: str, minute: str | None, half: str | None) -> int | None:
             return None
         hours = hours % 12 + (12 if half == "pm" else 0)
     return hours * 60 + minutes if minutes < 60 and hours * 60 + minutes <= DAY else None
+
+
+def _written(start: int, end: int) -> str:
+    if DAY + 10 * 60 <= end < DAY + 13 * 60 and start < 13 * 60:  # 11:00-10:00 would be refused
+        return "-".join(_clock(at) + ("am" if at % DAY < 12 * 60 else "pm") for at in (start, end))
+    return f"{_clock(start)}-{_clock(end)}"
 
 
 def _clock(minute: int) -> str:

@@ -11,6 +11,8 @@ from edge.access.hours import Hours
 from edge.errors import MacegateError
 from edge.schema import Schema
 
+_TYPED = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
+
 Card = Annotated[str, Field(pattern=r"^[!-~]([ -~]{0,62}[!-~])?$")]
 """Text, exactly as the controller sends it: 007 and 7 are two cards."""
 
@@ -39,8 +41,8 @@ class Person(Schema):
 
 
 def folded(name: str) -> str:
-    """The same for one name, whatever its letter case, spacing and Unicode form."""
-    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
+    """The same for one name, whatever its letter case, spacing, Unicode form and apostrophe."""
+    return " ".join(unicodedata.normalize("NFC", name).split()).casefold().translate(_TYPED)
 
 
 def timezone_named(text: str) -> str:

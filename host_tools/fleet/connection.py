@@ -66,7 +66,8 @@ class Fleet:
         deadline = time.monotonic() + _ANSWER_SECONDS
         heard: list[Message] = []
         while True:
-            self.link.publish(echo, b"echo")  # again and again: amqtt may subscribe us late
+            # Again and again, as amqtt may subscribe us late. At QoS 0 it would jump the queue.
+            self.link.publish(echo, b"echo", qos=1)
             heard += self.receive(0.2)
             if any(message.topic == echo for message in heard):
                 return heard
