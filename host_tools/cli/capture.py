@@ -104,7 +104,7 @@ def _confirmed(portraits: Sequence["Portrait"], question: str, preview: Path | N
     from edge.files import write_private
 
     if preview is None:
-        _draw(portraits)
+        draw(portraits)
         return _agrees(question)
     write_private(preview, cv2.imencode(".jpg", _side_by_side(portraits, _IN_FILE))[1].tobytes())
     try:
@@ -124,11 +124,11 @@ def _side_by_side(portraits: Sequence["Portrait"], side: int) -> "Picture":
 
     from edge.faces.register import FACE_POINTS, FACE_SIZE, register, to_colour
 
-    places = (FACE_POINTS / FACE_SIZE * 0.8 + 0.1) * side
+    places = ((FACE_POINTS / FACE_SIZE * 0.8 + 0.1) * side).astype(np.float32)
     return np.hstack([to_colour(register(p.picture, p.points, places, side)) for p in portraits])
 
 
-def _draw(portraits: Sequence["Portrait"]) -> None:
+def draw(portraits: Sequence["Portrait"]) -> None:
     """Two pixels to a character, which works over SSH and leaves no picture on a disk."""
     from rich.console import Console
     from rich.text import Text

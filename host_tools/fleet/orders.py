@@ -49,8 +49,9 @@ def open_door(site: Site, door_id: str, operator: str) -> Opened:
     with connect(site) as fleet:
         exchange = _Exchange(fleet, door)
         reply = exchange.order(Open, operator)
-        waiting = exchange.listen(NONCE_SECONDS + 1) if door.id in fleet.locks else None
-        unlocked = waiting and any(door.id in fleet.unlocked for _ in waiting)
+        unlocked = None
+        if door.id in fleet.locks:
+            unlocked = any(door.id in fleet.unlocked for _ in exchange.listen(NONCE_SECONDS + 1))
     return Opened(door.id, reply.decision_id or "", unlocked)
 
 
@@ -60,13 +61,15 @@ def capture_faces(site: Site, door_id: str, operator: str, seconds: float = 20) 
     with connect(site) as fleet:
         exchange = _Exchange(fleet, door)
         exchange.order(Capture, operator, seconds=seconds)
-    sound = {portrait.id: portrait for face in exchange.faces if (portrait := _checked(face, door))}
+    sound = {
+        portrait.id: portrait for face in exchange.faces if (portrait := portrait_of(face, door.id))
+    }
     if not sound:
         raise MacegateError(f"No usable face arrived from door {door.id}; try again.")
     return list(sound.values())
 
 
-def _checked(face: CapturedFace, door: Door) -> "Portrait | None":
+def portrait_of(face: CapturedFace, door_id: str) -> "Portrait | None":
     """A door can be stolen, so what it sends is trusted no more than a photo."""
     import numpy as np
     from PIL import Image
@@ -81,7 +84,7 @@ def _checked(face: CapturedFace, door: Door) -> "Portrait | None":
                 return None
     except (OSError, Image.DecompressionBombError):
         return None
-    portrait = Portrait(jpeg, points, f"door {door.id}")
+    portrait = Portrait(jpeg, points, f"door {door_id}")
     picture = portrait.picture
     return portrait if picture.ndim and not flaw_of(picture, points) else None
 

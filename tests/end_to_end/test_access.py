@@ -2,10 +2,12 @@
 
 import json
 import shutil
-import subprocess
+import signal
+import sys
 import tomllib
 from contextlib import ExitStack
 from types import SimpleNamespace
+from unittest import mock
 
 import cv2
 import pytest
@@ -71,15 +73,19 @@ def event_of(host, decision_id):
 
 def capture(host, name, answer, *options):
     """The command's exit code, and the preview as it was when the question came."""
-    preview = host.folder / "preview.jpg"
-    command = host.command("capture", name, "--door", "front", "--preview", preview, *options)
-    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as running:
-        until(lambda: preview.exists() or running.poll() is not None, "the preview")
-        shown = cv2.imread(str(preview))
+    preview, shown = host.folder / "preview.jpg", []
+
+    def readline():
+        shown.append(cv2.imread(str(preview)))
         assert name not in [person["name"] for person in host("people", "list")]
-        running.communicate(answer, PATIENCE)
+        return answer
+
+    keyboard = SimpleNamespace(stdin=SimpleNamespace(readline=readline), stderr=sys.stderr)
+    with mock.patch("host_tools.cli.capture.sys", keyboard):
+        done = host.run("capture", name, "--door", "front", "--preview", preview, *options)
+    assert shown, done.stderr
     assert not preview.exists()
-    return running.returncode, shown
+    return done.returncode, shown[0]
 
 
 def test_a_card_opens_with_its_holders_face_and_no_other(entrance):
@@ -144,3 +150,23 @@ def test_an_order_for_an_absent_door_is_one_line(entrance):
     assert "Door back is offline" in entrance.host.refusal("door", "open", "back")
     assert "no door 'side'" in entrance.host.refusal("door", "open", "side")
     assert "--preview" in entrance.host.refusal("capture", "Kim", "--door", "front")
+
+
+def test_a_stop_answers_the_waiting_claim_and_a_log_only_door_then_decides_in_silence(entrance):
+    host, front, controller = entrance.host, entrance.front, entrance.controller
+    waiting = b'{"command": "claim", "request_id": "last", "card": "0042"}'
+    for _ in range(2):
+        controller.link.publish("macegate/front/command", waiting)
+    until(lambda: front.door.find("repeats a request_id"))
+    assert front.door.end(signal.SIGTERM) == 0
+    until(lambda: not controller.status()["online"])
+    assert [d["request_id"] for d in controller.json("/decision")].count("last") == 1
+
+    controller.forget()
+    front.config.write_text(front.config.read_text().replace("require_claim", "log_only"))
+    front.door.start()
+    until(lambda: controller.status().get("log_only"))
+    decision_id, reason = front.visit("s1")
+    assert (reason, event_of(host, decision_id)["person"]) == ("log_only", "s1")
+    assert "only to keep a log" in host.refusal("door", "open", "front")
+    assert controller.messages("/decision") == []

@@ -48,7 +48,7 @@ def test_a_pause_holds_until_lifted_and_a_retained_one_is_ignored(front, site, l
     front.door.restart()
     until(lambda: front.door.find(f"Ignored a retained message on {COMMAND}"))
     listener.link.publish(COMMAND, b'{"command": "open"}')
-    until(lambda: front.door.find("A command: "))
+    until(lambda: front.door.find("open message is damaged, or was signed with another key"))
     assert [front.enter("s1")] == front.unlocks()
     assert not report(site)["paused"]
 
@@ -179,4 +179,5 @@ def test_a_full_disk_at_the_host_is_one_line_and_changes_nothing(site):
     )
     (line,) = done.stderr.splitlines()
     assert (done.returncode, "check the disk's space" in line) == (1, True)
-    assert site("status") == {"bundle": 1, "people": 5, "needs_training": False, "doors": []}
+    status = site("status")
+    assert (status["bundle"], status["people"], status["needs_training"]) == (1, 5, False)

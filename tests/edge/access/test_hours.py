@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from edge.access.hours import ALWAYS, DAY, WEEK, format_hours, parse_hours, within
@@ -61,6 +61,7 @@ def test_doubtful_hours_are_refused_rather_than_guessed(typed, said):
         parse_hours(typed)
 
 
+@example({(601, 1439), (DAY + 750, 1400), (2 * DAY + 660, DAY - 61)})
 @given(st.sets(SPANS | st.sampled_from(ALWAYS), min_size=1, max_size=20))
 def test_printed_hours_read_back_the_same(spans):
     hours = tuple(sorted(spans))

@@ -145,5 +145,6 @@ def test_a_claim_fits_exactly_one_person_or_nobody():
 
     assert holder(card="0042\r\n") is holder(person="ab12") is ZOE
     assert holder(person=" ZOE\u0308  adams") is ZOE
+    assert holder(kim := Person(id="y", name="O\u2019Brien"), person="o'brien") is kim
     assert holder(card="42") is holder(card=" ") is holder(person="0042") is None
     assert holder(Person(id="y", name="Kim", card="0042"), card="0042") is None
