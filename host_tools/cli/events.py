@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from host_tools.site.events import Event
     from host_tools.site.store import Site
 
+_TABLE_ROWS = 200
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -114,8 +115,10 @@ def _put_out(
             say("  ".join(str(cell) for cell in _row(event) if cell is not None))
     elif not csv_file:
         headers = "Time", "Door", "Decision", "Person", "Reason", "Score", "Liveness", "Why"
-        table(headers, map(_row, found))
-        for reason, remedy in {event.reason: event.explanation.remedy for event in found}.items():
+        table(headers, map(_row, shown := found[-_TABLE_ROWS:]))
+        if len(found) > len(shown):
+            note(f"These are the last {len(shown)} of {len(found)}; --csv or --json gives all.")
+        for reason, remedy in {event.reason: event.explanation.remedy for event in shown}.items():
             if remedy:
                 note(f"{reason}: {remedy}")
 

@@ -33,6 +33,7 @@ class Job:
     share: float | None = None
     """Of this step, from 0 to 1, if that is known."""
     result: Result | None = None
+    seen: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
 
     def begin(self, step: str) -> None:
@@ -56,6 +57,11 @@ class Jobs:
 
     def running(self) -> list[Job]:
         return [job for job in list(self._jobs.values()) if job.result is None]
+
+    def unseen_trouble(self) -> list[Job]:
+        """Those that went wrong after their page had been left."""
+        jobs = list(self._jobs.values())
+        return [job for job in jobs if job.result and job.result.tone != "good" and not job.seen]
 
     def start(self, job: Job, work: Callable[[Job], Result]) -> None:
         with self._lock:

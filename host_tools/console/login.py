@@ -69,7 +69,8 @@ def sign_in() -> ResponseReturnValue:
     who = request.remote_addr or ""
     if wait := _logins().wait_before_guess(who):
         error = f"Too many tries. Wait {count(math.ceil(wait / 60), 'minute')}."
-        return render_template("login.html", error=error), 429, {"Retry-After": math.ceil(wait)}
+        later = {"Retry-After": str(math.ceil(wait))}
+        return render_template("login.html", error=error), 429, later
     if (token := _logins().begin(who, request.form.get("password", ""))) is None:
         log.warning("A wrong password was given from %s.", who)
         return render_template("login.html", error="That is not the password."), 401

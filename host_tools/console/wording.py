@@ -29,9 +29,9 @@ def _day(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
-def with_code(remedy: str) -> Markup:
+def with_code(text: str) -> Markup:
     """Sets `commands` as code. Not for a sentence that may hold a name."""
-    parts = enumerate(remedy.split("`"))
+    parts = enumerate(text.split("`"))
     return Markup().join(Markup("<code>{}</code>").format(p) if i % 2 else p for i, p in parts)
 
 
@@ -51,8 +51,8 @@ def door_health(door: DoorReport | None) -> Sign:
     return Sign("Working", "good")
 
 
-def person_signs(member: Member, today: date) -> list[Sign]:
-    """What keeps someone out, whichever door they try."""
+def person_signs(member: Member, today: date, *, poor_photos: bool = False) -> list[Sign]:
+    """What may keep someone out, whichever door they try."""
     details, signs = member.details, []
     if details.suspended:
         signs.append(Sign("Suspended", "bad"))
@@ -62,6 +62,8 @@ def person_signs(member: Member, today: date) -> list[Sign]:
         signs.append(Sign(f"Ended {_day(last)}", "bad"))
     if not member.photos:
         signs.append(Sign("No photo", "warn"))
+    elif poor_photos:
+        signs.append(Sign("Check photos", "warn"))
     return signs
 
 
@@ -69,6 +71,6 @@ def pushed(outcome: Outcome, done: str, partly: str) -> Result:
     """``partly`` is followed by the doors that have not confirmed."""
     if not outcome.unconfirmed:
         return Result(done)
-    notes = [f"{door}: {why}." for door, why in outcome.unconfirmed.items()]
-    notes.append("A door that is offline fetches the changes by itself when it comes back.")
-    return Result(f"{partly} {some(list(outcome.unconfirmed))}.", "warn", notes)
+    doors = some([f"{door} ({why})" for door, why in outcome.unconfirmed.items()])
+    note = "A door that is offline fetches the changes by itself when it comes back."
+    return Result(f"{partly} {doors}.", "warn", [note])

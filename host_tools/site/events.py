@@ -113,13 +113,17 @@ def lost_records(site: Site, door: str) -> int:
 
 
 def ids_called(site: Site, name_or_id: str, *, partly: bool = False) -> set[str]:
-    """Everyone who has this name, or had it in an event: the removed and renamed are found too."""
+    """Everyone who has this name, or had it in an event: the removed and renamed are found too.
+
+    With ``partly``, if nobody has the name, everyone whose name holds it.
+    """
     query = """
         SELECT id, name FROM people
         UNION SELECT DISTINCT person_id, person FROM events WHERE person IS NOT NULL"""
     wanted = name_key(name_or_id)
-    names = ((person_id, name.casefold()) for person_id, name in site.db.execute(query))
-    return {name_or_id} | {i for i, name in names if (wanted in name if partly else wanted == name)}
+    names = [(person_id, name.casefold()) for person_id, name in site.db.execute(query)]
+    exact = {person_id for person_id, name in names if name == wanted}
+    return {name_or_id} | (exact or {i for i, name in names if partly and wanted in name})
 
 
 def find_events(
@@ -168,8 +172,10 @@ def _narrowed(
     people: Collection[str] | None, door: str | None, decision: str | None
 ) -> tuple[str, dict[str, object]]:
     """Gaps show under either decision, as the lost records may have matched."""
+    # A plus keeps SQLite off an index: for a crowd, it is quicker to read in the order of time.
+    person = "+person_id" if len(people or ()) > 100 else "person_id"
     clauses = {
-        "person_id IN (SELECT value FROM json_each(:people))": people,
+        f"{person} IN (SELECT value FROM json_each(:people))": people,  # noqa: S608
         "door = :door COLLATE NOCASE": door,
         "(decision = :decision OR lost > 0)": decision,
     }

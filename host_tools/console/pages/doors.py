@@ -44,7 +44,7 @@ def train_and_push() -> ResponseReturnValue:
                 train(site, kit, lambda people: job.through("Learning faces", people))
             job.begin("Sending, and waiting for each door to confirm")
             outcome = push(fleet, CONFIRM_SECONDS)
-        return pushed(outcome, "Every door has your changes.", "Your changes have not reached")
+        return pushed(outcome, "Every door has your changes.", "Sent, but not yet confirmed by")
 
     return run("Updating the doors", url_for(".overview"), work)
 

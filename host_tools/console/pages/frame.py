@@ -44,6 +44,7 @@ def render(site: Site, template: str, **values: object) -> str:
         delivery=_delivery(site),
         heard=state.collector.heard,
         running=state.jobs.running(),
+        troubled=state.jobs.unseen_trouble(),
         zone=zone_of(site),
         **{"result": job.result if job else None} | values,
     )

@@ -1,6 +1,8 @@
 """Find, change and remove people."""
 
+import hashlib
 import unicodedata
+from collections.abc import Sequence
 from datetime import datetime
 
 from flask import Blueprint, abort, request, url_for
@@ -59,13 +61,18 @@ def checked_form(site: Site, person_id: str | None) -> tuple[str, Details]:
     return name, details
 
 
-def refused_form(error: MacegateError) -> dict[str, object]:
+def refused_form(error: MacegateError, notes: Sequence[str] = ()) -> dict[str, object]:
     return {
-        "result": Result(str(error), "bad"),
+        "result": Result(str(error), "bad", notes),
         "name": request.form.get("name", ""),
         "details": typed_details(),
         "unrestricted": "unrestricted" in request.form,
     }
+
+
+def _edition(member: Member) -> str:
+    """A form left open in another tab must not undo a suspension."""
+    return hashlib.sha256(repr((member.name, member.details)).encode()).hexdigest()
 
 
 def _plain(text: str) -> str:
@@ -84,15 +91,21 @@ def listing() -> ResponseReturnValue:
     search, group = request.args.get("search", ""), request.args.get("group", "")
     page, words = max(1, request.args.get("page", 1, int)), _plain(search[:200]).split()
     with reading() as site:
+        everyone, to_check = people.everyone(site), request.args.get("check")
+        poor = {advice.person for advice in advice_on(site, everyone)}
         found = [
             member
-            for member in people.everyone(site)
+            for member in everyone
             if (not group or group in member.details.groups)
+            and (not to_check or member.name in poor)
             and (not words or all(map(_words_of(member).__contains__, words)))
         ]
         found.sort(key=lambda member: _plain(member.name))
         today = datetime.now(zone_of(site)).date()
-        shown = [(m, person_signs(m, today)) for m in found[(page - 1) * PAGE : page * PAGE]]
+        shown = [
+            (member, person_signs(member, today, poor_photos=member.name in poor))
+            for member in found[(page - 1) * PAGE : page * PAGE]
+        ]
         return render(
             site,
             "people.html",
@@ -100,7 +113,8 @@ def listing() -> ResponseReturnValue:
             total=len(found),
             page=page,
             more=len(found) > page * PAGE,
-            wanted={"search": search or None, "group": group or None},
+            wanted={"search": search or None, "group": group or None, "check": to_check},
+            poor=len(poor),
             groups=all_groups(site),
         )
 
@@ -111,6 +125,7 @@ def _person_page(site: Site, member: Member, **form: object) -> str:
         site,
         "person.html",
         member=member,
+        edition=_edition(member),
         signs=person_signs(member, datetime.now(zone_of(site)).date()),
         photos=album(site, member),
         advice=[item for item in advice_on(site, [member]) if item.kind in ("weak", "lookalike")],
@@ -135,10 +150,15 @@ def edit(person_id: str) -> ResponseReturnValue:
             name, details = checked_form(site, person_id)
         except MacegateError as error:
             return _person_page(site, member, **refused_form(error)), 400
+    edition = request.form.get("edition", _edition(member))
 
     def work(state: Console, job: Job) -> Result:
         with state.changing(job, "Saving") as site:
             now = member_with(site, person_id)
+            if _edition(now) != edition:
+                raise MacegateError(
+                    "Nothing was saved, as these details were changed elsewhere; check them again."
+                )
             people.edit(site, now, name, details=details, unrestricted=not details.groups)
         return Result("Saved.")
 

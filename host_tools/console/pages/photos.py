@@ -93,7 +93,9 @@ def enrol() -> ResponseReturnValue:
         try:
             name, details = checked_form(site, None)
         except MacegateError as error:
-            return render(site, "new.html", groups=all_groups(site), **refused_form(error)), 400
+            notes = ["Choose the photos again too."] if any(request.files.values()) else []
+            typed = refused_form(error, notes)
+            return render(site, "new.html", groups=all_groups(site), **typed), 400
     upload = _Upload()
 
     def work(state: Console, job: Job) -> Result:
@@ -132,6 +134,6 @@ def drop(person_id: str, photo_id: str) -> ResponseReturnValue:
         with state.changing(job, "Checking the other photos") as site:
             people.edit(site, member_with(site, person_id), drop=[photo_id])
             review(site, Kit(site.file), {person_id}, lambda p: job.through("Checking", p))
-        return Result("The photo is dropped.")
+        return Result("The photo is deleted.")
 
-    return run("Dropping a photo", url_for("people.show", person_id=person_id), work)
+    return run("Deleting a photo", url_for("people.show", person_id=person_id), work)

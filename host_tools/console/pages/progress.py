@@ -14,4 +14,5 @@ def show(job_id: str) -> ResponseReturnValue:
         return redirect(url_for("doors.overview"))
     if job.result is None:
         return render_template("progress.html", job=job)
+    job.seen = True
     return redirect(f"{job.result.page or job.page}?done={job.id}")

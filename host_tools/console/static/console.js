@@ -32,6 +32,7 @@ if (Number(document.body.dataset.refresh)) keepFresh(Number(document.body.datase
 document.addEventListener("change", ({ target }) => {
   if (target.dataset.rival && target.checked) {
     for (const rival of document.getElementsByName(target.dataset.rival)) rival.checked = false;
+    target.form.querySelector("[data-rival]").setCustomValidity("");
   }
   if (target.type === "file" && target.files.length) {
     const atOnce = "atOnce" in target.dataset;
@@ -44,6 +45,13 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  // The server would refuse this too, but the chosen photos would then be lost.
+  const rivals = [...event.target.querySelectorAll("[data-rival]")];
+  if (rivals.length && !rivals.some((box) => box.checked)) {
+    event.preventDefault();
+    rivals[0].setCustomValidity("Tick one of these.");
+    rivals[0].reportValidity();
+  }
 });
 
 // Photos may be dropped anywhere on a page that takes them.

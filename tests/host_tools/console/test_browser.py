@@ -72,16 +72,31 @@ def test_add_someone_by_keyboard_and_drop_their_photos(page, office, orl):
     expect(page.get_by_text("Added 3 new photos")).to_be_visible()
     page.wait_for_load_state()
     page.once("dialog", lambda dialog: dialog.dismiss())
-    page.get_by_role("button", name="Drop 1.pgm").click()
+    page.get_by_role("button", name="Delete 1.pgm").click()
     page.once("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Drop 2.pgm").click()
-    expect(page.get_by_text("The photo is dropped")).to_be_visible()
+    page.get_by_role("button", name="Delete 2.pgm").click()
+    expect(page.get_by_text("The photo is deleted")).to_be_visible()
     assert [p["source"] for p in office("people", "show", name)["photos"]] == ["1.pgm", "3.pgm"]
 
     record(office, person=name)
     for path in (page.url, "/", "/people", "/people/new", "/events", "/groups", "/group"):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") == 320, path
+
+
+def test_the_ticks_for_doors_exclude_each_other_and_one_is_needed(page, office):
+    office("group", "add", "Early", "--every-door", "--hours", "06:00-09:00")
+    page.goto("/people/new")
+    page.get_by_label("Name").fill("Person 9")
+    page.get_by_role("button", name="Add").click()
+    everywhere = page.get_by_label("Every door, at any time")
+    expect(everywhere).to_be_focused()
+    everywhere.check()
+    page.get_by_label("Early").check()
+    expect(everywhere).not_to_be_checked()
+    page.get_by_role("button", name="Add").click()
+    expect(page.get_by_text("Added Person 9")).to_be_visible()
+    assert office("people", "show", "Person 9")["groups"] == ["Early"]
 
 
 def test_events_arrive_as_text_and_leave_the_focus_alone(page, office):

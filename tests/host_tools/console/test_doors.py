@@ -1,8 +1,9 @@
-"""With a real door, lock and broker. Each test leaves them running and up to date."""
+"""With a real door, lock and broker. The tests follow one story, in order."""
 
 import pytest
 
-from host_tools.console.pages import doors
+from host_tools.console.pages import doors, people
+from tests.doorway import frozen
 from tests.rig import PATIENCE, until
 
 
@@ -12,8 +13,9 @@ def pushed(front, operator):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(doors, "CONFIRM_SECONDS", PATIENCE)
         page = operator.post("/push")
-    assert "Every door has your changes" in page.text
-    assert "not reached" not in page.text
+        assert "Every door has your changes" in page.text
+        assert "not reached" not in page.text
+        yield
 
 
 def test_a_stranger_is_refused_enrolled_at_the_door_and_let_in(office, front, operator):
@@ -62,12 +64,12 @@ def test_an_outage_is_shown_and_a_removal_reaches_the_door_after_it(
     assert "cannot be reached" not in operator.wait_for("front Working Up to date").text
 
 
-def test_an_offline_door_is_named_until_it_has_the_change(office, front, operator, monkeypatch):
-    monkeypatch.setattr(doors, "CONFIRM_SECONDS", 0)
-    front.door.end()
-    operator.wait_for("front Offline")
-    page = operator.post(f"/people/{office('people', 'show', 's3')['id']}/remove")
+def test_a_silent_door_is_named_until_it_has_the_change(office, front, operator, monkeypatch):
+    monkeypatch.setattr(people, "CONFIRM_SECONDS", 0)
+    with frozen(front.door.popen):
+        page = operator.post(f"/people/{office('people', 'show', 's3')['id']}/remove")
     assert "s3 is erased here, but may still get in at front" in page.text
     assert "Changes have not reached front" in page.text
-    front.door.start()
     assert "not reached" not in operator.wait_for("front Working Up to date").text
+    front.door.end()
+    operator.wait_for("front Offline")

@@ -63,6 +63,12 @@ def test_a_large_site_comes_in_pages_with_nothing_skipped(large, operator):
     assert list(map(int, names)) == list(range(people.PAGE, 2 * people.PAGE))
 
 
+def test_the_commands_table_is_cut_short_and_says_so(large):
+    done = large.run("events", "--door", "large", "--since", "2001-09-09T05:30Z")
+    assert done.stdout.count("The face matched.") == 200
+    assert "These are the last 200 of 6200" in done.stderr
+
+
 def test_a_page_of_events_does_not_read_them_all(large):
     with open_site(large.folder / "site") as site:
         someone = latest_events(site, 1, door="large")[0].person_id

@@ -2,6 +2,7 @@ import tempfile
 from urllib.parse import urlencode
 
 import pytest
+from PIL import Image
 
 from host_tools.site.store import open_site
 from tests.console import record, upload
@@ -28,6 +29,8 @@ def test_a_bad_photo_is_named_or_shown_and_can_be_dropped(
     assert "Bad stray.pgm Seems to show someone else" in page.text
     assert not list(tmp_path.iterdir())
 
+    assert "Person 7 Every door, at any time Check photos" in operator.get("/people?check=1").text
+
     stray = page.values("formaction", "/drop")[-1]
     assert operator.get(stray.replace("/drop", ".jpg")).body.startswith(b"\xff\xd8")
     assert "stray" not in operator.post(stray).text
@@ -35,6 +38,12 @@ def test_a_bad_photo_is_named_or_shown_and_can_be_dropped(
     again = operator.post(page_of(office, "Person 7") + "/photos", photos=upload(orl / "s7/1.pgm"))
     assert "Added 0 new photos" in again.text
     assert len(office("people", "show", "Person 7")["photos"]) == 5
+
+
+def test_a_photo_far_larger_than_a_form_is_taken(office, operator, orl, tmp_path):
+    Image.open(orl / "s1/7.pgm").resize((1840, 2240)).save(tmp_path / "large.bmp")
+    page = operator.post(f"{page_of(office, 's1')}/photos", photos=upload(tmp_path / "large.bmp"))
+    assert "Added 1 new photo." in page.text
 
 
 def test_groups_hours_and_details(office, operator):
@@ -57,6 +66,17 @@ def test_groups_hours_and_details(office, operator):
     assert office("people", "show", "s2") == shown
     operator.post(s2, name="s2", unrestricted="on")
     assert "There is no group yet" in operator.post("/group/remove?name=Early").text
+
+
+def test_an_old_form_does_not_lift_a_suspension(office, operator):
+    s5, typed = page_of(office, "s5"), {"name": "s5", "unrestricted": "on"}
+    (typed["edition"],) = operator.get(s5).values("value", "^[0-9a-f]{64}$")
+    assert "Saved." in operator.post(s5, **typed, suspended="on").text
+    job = operator.submit(s5, **typed).headers["Location"]
+    operator.wait_for("Saving s5 did not go as planned", "/people")
+    assert "changed elsewhere" in operator.get(job).text
+    assert "as planned" not in operator.get("/people").text
+    assert office("people", "show", "s5")["suspended"]
 
 
 def test_a_namesake_is_not_merged(office, operator, orl):
