@@ -10,13 +10,20 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from host_tools.words import count as count  # noqa: PLC0414
+from host_tools.words import some
 
 if TYPE_CHECKING:
     from host_tools.training.refresh import Advice
 
 _FOLDED_ROWS = 300
-_SHOWN_ADVICE = 10
-_COMMON_ADVICE = {"weak": "weak photos", "no_photo": "no photo"}
+_SHOWN_ADVICE = 5
+_ADVICE = {
+    "weak": "Weak photos",
+    "no_photo": "No photo",
+    "no_door": "In groups that open no door",
+    "left_out": "A photo seems to show someone else",
+    "lookalike": "Looks like someone else who is enrolled",
+}
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 T = TypeVar("T")
 
@@ -29,16 +36,15 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def note_advice(advice: Sequence["Advice"]) -> None:
-    """All that may be a mistake, and the first few of what is only weak or missing."""
-    seen = Counter[str]()
-    for item in advice:
-        seen[item.kind] += 1
-        if seen[item.kind] <= _SHOWN_ADVICE or item.kind not in _COMMON_ADVICE:
-            note(item.text)
-    for kind, words in _COMMON_ADVICE.items():
-        if (rest := seen[kind] - _SHOWN_ADVICE) > 0:
-            note(f"{rest} more with {words}; `macegate train --json` lists them.")
+def note_advice(advice: Sequence["Advice"], *, whole: bool = False) -> None:
+    """Many lines of one kind are summed up in one, unless the ``whole`` is wanted."""
+    for kind in dict.fromkeys(item.kind for item in advice):
+        items = [item for item in advice if item.kind == kind]
+        if whole or len(items) <= _SHOWN_ADVICE:
+            note("\n".join(item.text for item in items))
+        else:
+            names = some(list(dict.fromkeys(item.person for item in items)), 3)
+            note(f"{_ADVICE.get(kind, kind)}: {names}; `macegate train` says more of each.")
 
 
 def emit(result: object) -> None:

@@ -49,7 +49,9 @@ def import_roster(
         if changed and not (dry_run or yes) and sys.stdin.isatty():
             typer.confirm("Apply these changes?", abort=True, err=True)
         ids = (
-            [c.before and c.before.id for c in plan.changes] if dry_run else apply_plan(site, plan)
+            [c.before.id if c.before else None for c in plan.changes]
+            if dry_run
+            else apply_plan(site, plan)
         )
         fresh = {i for i, change in zip(ids, plan.changes, strict=True) if i and change.portraits}
         advice = []
@@ -110,7 +112,7 @@ def _preview(plan: "Plan", as_json: bool) -> None:
     rows = [(c.row, c.action, c.name, _in_words(c)) for c in plan.changes if c.action != "keep"]
     if rows:
         table(("Row", "Action", "Name", "Details"), rows, stderr=as_json)
-    for line in [line for change in plan.changes for line in change.refused] + plan.warnings:
+    for line in [f"{c.name}: {line}" for c in plan.changes for line in c.refused] + plan.warnings:
         note(line)
     actions = Counter(change.action for change in plan.changes)
     (note if as_json else say)(

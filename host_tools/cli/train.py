@@ -30,7 +30,7 @@ def train(
 
     with open_site(context.obj, exclusive=True) as site:
         fitted = {"stack_fitted": _fit_stack(site, Kit(site.file))} if fit_stack else {}
-        summary, details = make_bundle(site, Kit(site.file))
+        summary, details = make_bundle(site, Kit(site.file), all_advice=True)
     if as_json:
         emit(details | fitted)
     else:
@@ -46,13 +46,15 @@ def _fit_stack(site: "Site", kit: "Kit") -> bool:
     return contest.kept
 
 
-def make_bundle(site: "Site", kit: "Kit") -> tuple[str, dict[str, object]]:
+def make_bundle(
+    site: "Site", kit: "Kit", *, all_advice: bool = False
+) -> tuple[str, dict[str, object]]:
     """Train, print the advice, and give the outcome as a sentence and as JSON."""
     from host_tools.site.settings import settings_of
     from host_tools.training import release
 
     bundle, advice = release.train(site, kit, lambda people: progress(people, "Training"))
-    note_advice(advice)
+    note_advice(advice, whole=all_advice)
     people, risk = len(bundle.people), settings_of(site).risk
     summary = (
         f"Bundle {bundle.version} holds {count(people, 'person', 'people')}, at {risk:g}% risk."

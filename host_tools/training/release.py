@@ -78,11 +78,17 @@ def train(site: Site, kit: Kit, progress: Progress) -> tuple[Bundle, list[Advice
 
 
 def advice_on(site: Site, members: Sequence[Member]) -> list[Advice]:
-    """What the last training found wrong with these people, and who has no photo."""
+    """What the last training found wrong with these people, and whom no door would let in."""
     advice = [
         Advice(m.name, "no_photo", f"{m.name} has no photo, so no door knows them; enrol some.")
         for m in members
         if not m.photos
+    ]
+    shut = {group.name for group in all_groups(site) if group.doors == ()}
+    advice += [
+        Advice(m.name, "no_door", f"{m.name}'s groups open no door; see `macegate group list`.")
+        for m in members
+        if m.details.groups and shut.issuperset(m.details.groups)
     ]
     version, _ = bundles.newest(site) or (None, None)
     if signed := bundles.signed_manifest(site, version):

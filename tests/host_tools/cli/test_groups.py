@@ -86,6 +86,7 @@ def test_a_group_whose_last_door_goes_opens_none(site):
     with open_site(site.folder / "site") as store:
         forget_door(store, find_door(store, "front"))
     assert at_the_doors(site) == ["wrong_door", "wrong_door"]
+    assert ("s1", "no_door") in [(a["person"], a["kind"]) for a in site("train")["advice"]]
 
 
 def test_groups_add_up_and_can_be_left_on_purpose(site):

@@ -62,5 +62,13 @@ def test_on_a_terminal_it_asks_first(trained, roster):
     assert len(trained("people", "list")) == 5
 
 
+def test_much_advice_is_summed_up_until_train_is_asked(trained, orl, tmp_path):
+    rows = "".join(f"P{n},{orl}/s{n}/1.pgm\n" for n in range(11, 18))
+    (tmp_path / "a.csv").write_text(f"Name,Photo\n{rows}")
+    said = trained.run("enroll", "--roster", tmp_path / "a.csv").stderr
+    assert "Weak photos: P11, P12, P13 and 4 more" in said
+    assert trained.run("train").stderr.count("one usable photo") == 7
+
+
 def test_a_dry_run_without_a_roster_enrols_nobody(trained, orl):
     assert "--roster" in trained.refusal("enroll", "Ade", orl / "s9", "--dry-run")

@@ -24,7 +24,8 @@ EXPECTED = [
 def read(path, *options):
     roster = read_roster(path, *options)
     assert roster.faults == []
-    return [(entry.name, *entry.given.values()) for entry in roster.entries]
+    keys = ("staff_number", "card", "groups", "last_day")
+    return [(e.name, *(e.given[key] for key in keys if key in e.given)) for e in roster.entries]
 
 
 def workbook(rows, formats=None):
