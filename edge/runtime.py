@@ -1,10 +1,13 @@
 """How every ONNX graph is run."""
 
+from functools import lru_cache
+
 import onnxruntime
 
 from edge.errors import MacegateError
 
 
+@lru_cache(maxsize=3)  # a new bundle seldom changes its finder, network or stack
 def open_graph(model: bytes, what: str) -> onnxruntime.InferenceSession:
     """Load a graph on one thread: a pool would spin between frames, and gains little here."""
     options = onnxruntime.SessionOptions()

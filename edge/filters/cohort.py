@@ -26,11 +26,18 @@ class Cohort:
     def __bool__(self) -> bool:
         return bool(len(self.centroids))
 
+    def place(self, maps: Floats) -> Floats:
+        """Where ``maps`` lies along the axes, the main ones first."""
+        return self.axes @ maps.ravel() if self else np.zeros(0, np.float32)
+
     def level(self, maps: Floats) -> Floats:
         """Mean and spread of the highest scores that ``maps`` gets against the centroids."""
+        return self.level_at(self.place(maps))
+
+    def level_at(self, place: Floats) -> Floats:
         if not self:
             return np.array([0, _TYPICAL_SPREAD], np.float32)
-        scores = self.centroids @ (self.axes @ maps.ravel())
+        scores = self.centroids @ place
         count = min(_NEAREST, len(scores) // 2)
         nearest = np.partition(scores, -count)[-count:]
         # A spread of so few is noisy, so it is drawn halfway toward the typical one.

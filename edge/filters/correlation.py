@@ -4,6 +4,7 @@ Equations are those of Savvides, Vijaya Kumar and Khosla, "Face Verification usi
 Filters" (2002). Maps are (..., channels, height, width); their spectra keep the real FFT's half.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -32,6 +33,7 @@ def correlate(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Floa
     return planes_of((templates.conj() * probe).sum(-3), size)
 
 
+@cache
 def column_weights(size: tuple[int, int]) -> Floats:
     """What each column of a half spectrum counts for in the inverse transform."""
     height, width = size
@@ -63,10 +65,14 @@ def channel_planes(templates: Spectra, probe: Spectra, size: tuple[int, int], re
 
 
 def zero_shift(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Floats:
-    """The value at [0, 0] of each of n templates' planes, by one matrix product."""
-    weighted = probe * column_weights(size)
-    rows = templates.reshape(len(templates), probe.size).view(np.float32)
-    return np.asarray(rows @ weighted.ravel().view(np.float32))
+    """The value at [0, 0] of each of n templates' planes, by one matrix product.
+
+    Several probes give a column each.
+    """
+    length = math.prod(probe.shape[-3:])
+    weighted = (probe * column_weights(size)).reshape(*probe.shape[:-3], length)
+    rows = templates.reshape(len(templates), length).view(np.float32)
+    return np.asarray(rows @ weighted.view(np.float32).T)
 
 
 def psr(planes: Floats) -> Floats:

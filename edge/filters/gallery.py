@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from edge.filters.stack import StackRunner
 
 _SHORTLIST = 4
 _REACH = 4
+_MOST_IN_FULL, _SKETCH_AXES, _LONGLIST = 400, 128, 32
 
 
 def planes_for_stack(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Floats:
@@ -33,11 +35,28 @@ class Gallery:
         kept = list(places)
         return replace(self, templates=self.templates[kept], levels=self.levels[kept])
 
+    @cached_property
+    def sketches(self) -> Floats | None:
+        """In a large gallery, each template along the cohort's main axes: enough to rank by."""
+        if len(self.templates) <= _MOST_IN_FULL or not self.cohort:
+            return None
+        channels, height, _ = self.templates.shape[1:]
+        axes = self.cohort.axes[:_SKETCH_AXES]
+        axes = axes.reshape(len(axes), channels, height, -1)
+        return zero_shift(self.templates, spectra_of(axes), (height, axes.shape[3]))
+
     def scores(self, maps: Floats) -> Floats:
         """One score for each person; higher means more alike."""
         probe, size = spectra_of(maps), (maps.shape[1], maps.shape[2])
-        level = self.cohort.level(maps)
-        scores = normalise(zero_shift(self.templates, probe, size), self.levels, level)
+        place = self.cohort.place(maps)
+        level = self.cohort.level_at(place)
+        if self.sketches is None:
+            scores = normalise(zero_shift(self.templates, probe, size), self.levels, level)
+        else:
+            scores = normalise(self.sketches @ place[:_SKETCH_AXES], self.levels, level)
+            best = np.argpartition(scores, -_LONGLIST)[-_LONGLIST:]
+            exact = zero_shift(self.templates[best], probe, size)
+            scores[best] = normalise(exact, self.levels[best], level)
         if self.stack and len(scores):
             # A network's maps peak at zero shift, so that value can rank. Pixels' often do not.
             count = min(_SHORTLIST, len(scores)) if self.cohort else len(scores)

@@ -28,7 +28,10 @@ def _known_method(name: str) -> str:
 
 @app.command()
 def mace(folder: FacesFolder, plots: PlotsFolder = None, as_json: JsonFlag = False) -> None:
-    """MACE against individual eigenfaces, on the CMU AMP expression set."""
+    """MACE against individual eigenfaces, on the CMU AMP expression set.
+
+    Example: macegate reproduce mace DIR
+    """
     from host_tools.evaluation.papers.mace_report import mace_json, mace_table
     from host_tools.evaluation.papers.mace_runs import TRAINING, mace_runs, read_amp
 
@@ -66,7 +69,10 @@ def scf(
     plots: PlotsFolder = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Stacked correlation filters, on the Extended Yale B set."""
+    """Stacked correlation filters, on the Extended Yale B set.
+
+    Example: macegate reproduce scf DIR
+    """
     from host_tools.evaluation.papers import scf_report, scf_runs
     from host_tools.evaluation.papers.scf_folds import Budget, Experiment, read_yale
 

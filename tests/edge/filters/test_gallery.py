@@ -48,3 +48,15 @@ def test_the_planes_for_a_stack_average_to_the_middle_of_the_whole_correlation(s
     near = [np.r_[:4, -4:0] if n > 8 else np.arange(n) for n in shape[1:]]
     planes = planes_for_stack(maps[:2], maps[2], shape[1:])
     np.testing.assert_allclose(planes.mean(1), whole[:, near[0]][..., near[1]], atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(16, 8, 8), (200, 1, 1)])
+def test_a_large_gallery_gives_its_best_people_the_scores_that_a_small_one_would(shape):
+    people = random_maps(600, shape, 0)
+    large = gallery(people, 300)
+    assert large.sketches is not None
+    for own in (0, 599):
+        probe = unit(people[own] + random_maps(1, shape, 2)[0], None)
+        scores = large.scores(probe)
+        assert scores.argmax() == own
+        assert scores[own] == pytest.approx(large.only([own]).scores(probe)[0], rel=1e-4)
