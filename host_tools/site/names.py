@@ -9,7 +9,6 @@ from edge.errors import MacegateError
 MAX_NAME = 100
 _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 """Soft hyphens, spaces of no width and marks of direction, which come along with pasted text."""
-_TYPED = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
 
 
 def clean_name(name: str) -> str:
@@ -24,4 +23,4 @@ def clean_name(name: str) -> str:
 
 def name_key(name: str) -> str:
     """Names with the same key are one person's, whichever apostrophe or dash was typed."""
-    return folded(clean_name(name)).translate(_TYPED)
+    return folded(clean_name(name))

@@ -57,28 +57,28 @@ def needs_training(host):
         return release.needs_training(site, Kit(site.file))
 
 
-@pytest.mark.parametrize(
-    ("slip", "cause"),
-    [
-        ("group remove Staff", "only group of 1 person"),
-        ("group add Lab", "which doors"),
-        ("group add Lab --door lba", "no door 'lba'"),
-        ("group add STAFF --every-door", "already"),
-        ("group add a,b --every-door", "cannot be called"),
-        ("group edit Staff --every-door --hours=", "No hours"),
-        ("people edit s1 --leave Staff", "every door at any time"),
-        ("people edit s1 --leave Stuff", "not in"),
-        ("people edit s1 --leave Staff --join Stuff --name Ann", "no group 'Stuff'"),
-        ("people edit s1 --last-day=", "empty"),
-        ("people edit s1 --last-day 01/02/2027", "ambiguous"),
-        ("people edit s1 --first-day 2027-02-01 --last-day 2027-01-01", "before the first"),
-        ("enroll Ade nowhere --group Stuff", "no group 'Stuff'"),
-        ("set --time-zone Mars/Olympus", "time zone"),
-    ],
-)
-def test_a_slip_is_refused_and_changes_nothing(site, slip, cause):
+SLIPS = [
+    ("group remove Staff", "only group of 1 person"),
+    ("group add Lab", "which doors"),
+    ("group add Lab --door lba", "no door 'lba'"),
+    ("group add STAFF --every-door", "already"),
+    ("group add a,b --every-door", "cannot be called"),
+    ("group edit Staff --every-door --hours=", "No hours"),
+    ("people edit s1 --leave Staff", "every door at any time"),
+    ("people edit s1 --leave Stuff", "not in"),
+    ("people edit s1 --leave Staff --join Stuff --name Ann", "no group 'Stuff'"),
+    ("people edit s1 --last-day=", "empty"),
+    ("people edit s1 --last-day 01/02/2027", "ambiguous"),
+    ("people edit s1 --first-day 2027-02-01 --last-day 2027-01-01", "before the first"),
+    ("enroll Ade nowhere --group Stuff", "no group 'Stuff'"),
+    ("set --time-zone Mars/Olympus", "time zone"),
+]
+
+
+def test_a_slip_is_refused_and_changes_nothing(site):
     before = [site("people", "list"), site("group", "list"), site("set")]
-    assert cause in site.refusal(*slip.split())
+    for slip, cause in SLIPS:
+        assert cause in site.refusal(*slip.split())
     assert [site("people", "list"), site("group", "list"), site("set")] == before
 
 
