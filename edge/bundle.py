@@ -45,6 +45,7 @@ class Manifest(Schema):
     format: Literal[1]
     version: int = Field(ge=1)
     thresholds: Thresholds
+    usual_score: float | None = None
     sidecar: Sidecar
     shape: tuple[_Extent, _Extent, _Extent]
     finder: _PieceIds
@@ -142,6 +143,7 @@ def pack(bundle: Bundle, site_private_key: str) -> tuple[bytes, dict[str, bytes]
         format=1,
         version=bundle.version,
         thresholds=bundle.thresholds,
+        usual_score=gallery.usual,
         sidecar=bundle.sidecar,
         shape=bundle.shape,
         finder=cut(bundle.finder),
@@ -192,5 +194,5 @@ def unpack(manifest: Manifest, pieces: Pieces) -> Bundle:
         shape=manifest.shape,
         thresholds=manifest.thresholds,
         people=tuple(members),
-        gallery=Gallery(templates, levels, cohort, stack),
+        gallery=Gallery(templates, levels, cohort, stack, manifest.usual_score),
     )

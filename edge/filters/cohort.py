@@ -12,6 +12,7 @@ from edge.arrays import Floats
 
 _NEAREST = 50
 _TYPICAL_SPREAD = 0.04
+_FEWEST_FOR_A_DISCOUNT, _DISCOUNT = 4, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,3 +53,16 @@ def normalise(peaks: Floats, template_levels: Floats, probe_level: Floats) -> Fl
     """The mean of two standard scores: from the template's level, and from the probe's."""
     from_template = (peaks - template_levels[..., 0]) / template_levels[..., 1]
     return np.asarray((from_template + (peaks - probe_level[..., 0]) / probe_level[..., 1]) / 2)
+
+
+def discount(scores: Floats, usual: float | None) -> Floats:
+    """Take back some of what a face gains against everyone in a gallery, along the last axis.
+
+    A face in the members' own light, or before their camera, resembles them all. ``usual`` is what
+    strangers elsewhere score. No score is ever raised, so a calibration made without this holds.
+    """
+    people = scores.shape[-1]
+    if usual is None or people < _FEWEST_FOR_A_DISCOUNT:
+        return scores
+    others = (scores.sum(-1, keepdims=True) - scores.max(-1, keepdims=True)) / (people - 1)
+    return np.asarray(scores - _DISCOUNT * np.maximum(others - usual, 0), np.float32)

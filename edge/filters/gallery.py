@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from edge.arrays import Floats, Spectra
-from edge.filters.cohort import Cohort, normalise
+from edge.filters.cohort import Cohort, discount, normalise
 from edge.filters.correlation import channel_planes, spectra_of, zero_shift
 from edge.filters.stack import StackRunner
 
@@ -30,6 +30,8 @@ class Gallery:
     cohort: Cohort
     stack: StackRunner | None = None
     """Scores in the units of a zero-shift value. An embedding has no plane, and so no stack."""
+    usual: float | None = None
+    """What strangers usually score. Without it, no score depends on who else is enrolled."""
 
     def only(self, places: Sequence[int]) -> "Gallery":
         kept = list(places)
@@ -63,4 +65,4 @@ class Gallery:
             best = np.argpartition(scores, -count)[-count:]
             peaks = self.stack.scores(planes_for_stack(self.templates[best], probe, size))
             scores[best] = normalise(peaks, self.levels[best], level)
-        return scores
+        return discount(scores, self.usual)

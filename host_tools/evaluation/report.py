@@ -51,7 +51,7 @@ class Summary(Schema):
 def _accepted_as(trial: Trial, enrolled: NDArray[np.int64], risk: float) -> NDArray[np.str_]:
     """The name under which each probe gets in, or nothing."""
     limits = trial.thresholds(enrolled, risk)
-    scores = np.maximum(trial.scores[:, enrolled], -1e9)
+    scores = np.maximum(trial.among(enrolled), -1e9)
     places = (match(row, limits.still, limits.lead).person for row in scores)
     return np.array(["" if place is None else trial.members[enrolled[place]] for place in places])
 

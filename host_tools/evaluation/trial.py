@@ -1,7 +1,8 @@
 """Score a folder of ``enroll/`` and ``probe/`` photos through the product's own path."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -12,6 +13,7 @@ from edge.access.person import Person
 from edge.access.verdict import Reason, Thresholds
 from edge.arrays import Floats
 from edge.errors import MacegateError
+from edge.filters.cohort import discount
 from edge.judge import Judge
 from host_tools.site.enrolment import gather
 from host_tools.site.names import name_key
@@ -34,11 +36,24 @@ class Trial:
     """Everyone with a folder under ``enroll/``, even if none of their photos was usable."""
     shown: NDArray[np.str_]
     """Whom each probe shows."""
-    scores: Floats
-    """(probes, members). A face that was not found, or not fit to judge, scores -inf."""
+    plain: Floats
+    """(probes, members), before any discount. A face not found, or not fit to judge, has -inf."""
+    usual: float | None
     refused: list[str]
     thresholds: Callable[[NDArray[np.int64], float], Thresholds]
     """What ``train`` would set for the members at these places, at this risk."""
+
+    def among(self, places: NDArray[np.int64]) -> Floats:
+        """The scores of a door that holds only the members at these places."""
+        plain = self.plain[:, places]
+        judged, enrolled = np.isfinite(plain).any(1), np.isfinite(plain).any(0)
+        known = np.ix_(judged, enrolled)
+        plain[known] = discount(plain[known], self.usual)
+        return plain
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.among(np.arange(len(self.members)))
 
     @property
     def genuine(self) -> NDArray[np.bool_]:
@@ -66,6 +81,7 @@ def run_trial(folder: Path, kit: Kit, progress: Progress) -> Trial:
         )
     to_enrol = people_folders(folder / "enroll")
     judge, refused = enrol_folder(to_enrol, kit, progress)
+    usual, judge.gallery = judge.gallery.usual, replace(judge.gallery, usual=None)
     spelling = {name_key(name): name for name in to_enrol}
     probes = [
         (spelling.get(name_key(name), name), path)
@@ -87,7 +103,7 @@ def run_trial(folder: Path, kit: Kit, progress: Progress) -> Trial:
         return thresholds(judge.gallery.only(in_gallery.tolist()), kit.calibration, risk)
 
     shown = np.array([name for name, _ in probes], str)
-    trial = Trial(list(to_enrol), shown, scores, refused, thresholds_of)
+    trial = Trial(list(to_enrol), shown, scores, usual, refused, thresholds_of)
     if trial.genuine.all() or not trial.genuine.any():
         raise MacegateError(
             f"{folder} needs probes of an enrolled person, and of someone else; "

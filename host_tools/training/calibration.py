@@ -23,6 +23,11 @@ class Calibration:
     stack: bytes = b""
     """The ONNX graph that this was measured with. Held here, it cannot change on its own."""
 
+    @property
+    def usual(self) -> float:
+        """A little above the strangers' median."""
+        return self.score_at(0.4)
+
     def score_at(self, rarity: float) -> float:
         return float(np.interp(rarity, *self._extended_tail()))
 

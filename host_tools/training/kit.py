@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -97,7 +97,8 @@ class Kit:
 
     def gallery(self, templates: Sequence[Template]) -> Gallery:
         calibration = self.calibration
-        return gallery_of(templates, calibration.cohort, self.channels.shape, calibration.stack)
+        plain = gallery_of(templates, calibration.cohort, self.channels.shape, calibration.stack)
+        return replace(plain, usual=calibration.usual)
 
     def bundle(
         self, version: int, people: Sequence[Person], templates: Sequence[Template], risk: float

@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.access.verdict import Thresholds
 from edge.access.visit import TRIES
-from edge.filters.cohort import normalise
+from edge.filters.cohort import discount, normalise
 from edge.filters.correlation import zero_shift
 from edge.filters.gallery import Gallery
 from host_tools.training.calibration import Calibration
@@ -31,7 +31,8 @@ def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) 
     nearest = []
     for i in range(0, people, -(-people // _MOST_TO_TRY)):
         peaks = zero_shift(gallery.templates, gallery.templates[i], size)
-        nearest.append(np.delete(normalise(peaks, gallery.levels, gallery.levels[i]), i).max())
+        others = np.delete(normalise(peaks, gallery.levels, gallery.levels[i]), i)
+        nearest.append(discount(others, calibration.usual).max())
     expected = -math.log10(1 - 0.5 ** (1 / (people - 1)))  # the median best of so many strangers
     found = calibration.rarity_of(float(np.median(nearest)))
     return min(max(found - expected, 0), _MOST_CROWDING)

@@ -36,7 +36,7 @@ def lay_out_orl(folder: Path) -> Path:
 
 def without_tuned(trial: Trial) -> Trial:
     kept = ~np.isin(trial.shown, TUNED_ON)
-    return replace(trial, shown=trial.shown[kept], scores=trial.scores[kept])
+    return replace(trial, shown=trial.shown[kept], plain=trial.plain[kept])
 
 
 def live_visits(data: Path, kit: Kit) -> dict[str, list[tuple[Person | None, Verdict]]]:

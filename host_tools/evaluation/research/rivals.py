@@ -75,4 +75,4 @@ def rescore(trial: Trial, folder: Path, kit: Kit) -> dict[str, Trial]:
                 if name not in tables:
                     tables[name] = trial.scores.copy()
                 tables[name][row] = scores
-    return {name: replace(trial, scores=scores) for name, scores in tables.items()}
+    return {name: replace(trial, plain=scores, usual=None) for name, scores in tables.items()}

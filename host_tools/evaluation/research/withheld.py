@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edge.filters.cohort import discount
 from host_tools.evaluation.report import SPLITS, upper_bound
 from host_tools.site.settings import DEFAULT_RISK
 from host_tools.training.channel_net.corpus import GROUPS, Role, Source
@@ -18,7 +19,7 @@ def large_gallery(withheld: Withheld, kit: Kit) -> dict[str, float]:
     people = withheld.people(Role.CHECK, Source.CELEBA, Source.LFW)
     maps = [withheld.maps(kit.channels, tiles[:5]) for tiles in people]
     gallery, scores, owner = stranger_scores(maps, kit.calibration.cohort, kit.calibration.stack)
-    scores[~withheld.apart(people)[owner]] = -np.inf
+    scores[~withheld.apart(people)[owner]] = kit.calibration.usual  # the sets list some twice
     eligible = np.flatnonzero([len(tiles) >= 5 for tiles in people])
     tries, accepts = np.zeros((2, len(people)))
     for seed in range(SPLITS):
@@ -26,7 +27,8 @@ def large_gallery(withheld: Withheld, kit: Kit) -> dict[str, float]:
         limit = thresholds(gallery.only(members.tolist()), kit.calibration, DEFAULT_RISK).still
         stranger = ~np.isin(owner, members)
         np.add.at(tries, owner[stranger], 1)
-        np.add.at(accepts, owner[stranger], scores[stranger][:, members].max(1) >= limit)
+        at_door = discount(scores[stranger][:, members], kit.calibration.usual)
+        np.add.at(accepts, owner[stranger], at_door.max(1) >= limit)
     return {
         "strangers": len(people),
         "accepted": 100 * accepts.sum() / tries.sum(),

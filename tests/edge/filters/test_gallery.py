@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from edge.filters.channels import unit
-from edge.filters.cohort import NO_COHORT
+from edge.filters.cohort import NO_COHORT, discount
 from edge.filters.correlation import correlate, spectra_of
 from edge.filters.gallery import planes_for_stack
 from host_tools.training.scf.export import export
@@ -60,3 +62,16 @@ def test_a_large_gallery_gives_its_best_people_the_scores_that_a_small_one_would
         scores = large.scores(probe)
         assert scores.argmax() == own
         assert scores[own] == pytest.approx(large.only([own]).scores(probe)[0], rel=1e-4)
+
+
+@given(st.lists(st.floats(-20, 20, width=32), max_size=9), st.floats(-10, 0))
+def test_a_discount_raises_no_score_and_keeps_every_lead(scores, usual):
+    cut = np.array(scores, np.float32) - discount(np.array(scores, np.float32), usual)
+    assert (cut >= 0).all()
+    np.testing.assert_allclose(cut[1:], cut[:-1], atol=1e-4)
+
+
+def test_only_a_face_that_resembles_everyone_is_discounted():
+    like_one, like_all = np.array([[9, -8, -7, -9, -8], [9, 0, 1, -1, 0]], np.float32)
+    assert discount(like_one, -6)[0] == 9
+    assert discount(like_all, -6)[0] < 7
