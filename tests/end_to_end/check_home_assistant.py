@@ -142,7 +142,7 @@ def home(secure, tmp_path):
     yield home
     if home.popen:
         home.popen.kill()
-        print(home.log)
+        print(f"\nHome Assistant's log is {home.folder / 'log'}")
 
 
 def step(words):
