@@ -38,9 +38,7 @@ def test_doors_with_like_ids_share_no_entity():
 
 def test_the_page_lists_each_entity():
     page = (Path(__file__).parents[2] / "docs/home-assistant.md").read_text()
-    listed = re.findall(
-        r"^\| `(\w+)` \| (event|switch|(?:binary )?sensor) ", page, re.MULTILINE
-    )
+    listed = re.findall(r"^\| `(\w+)` \| (event|switch|(?:binary )?sensor) ", page, re.MULTILINE)
     assert dict(listed) == {
         key: config["platform"].replace("_", " ") for key, config in components("front").items()
     }
