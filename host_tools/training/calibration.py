@@ -68,6 +68,6 @@ class Calibration:
     def from_bytes(cls, data: bytes) -> "Calibration":
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
             held = {name: file[name].astype(np.float32) for name in file}
-            stack = file["stack"].tobytes() if "stack" in file else b""  # TEMPORARY
+            stack = file["stack"].tobytes()
         cohort = Cohort(held["axes"], held["centroids"])
         return cls(cohort, held["tail"], float(held["continuity"]), held["witness"], stack)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edge.access.verdict import Thresholds
 from edge.bundle import spectra_from_bytes, spectra_to_bytes
 from edge.schema import Schema
 from host_tools.site.people import Member, portraits_of
@@ -74,18 +75,18 @@ def _read_notes(stored: bytes) -> _Notes:
     return _Notes.parse(stored, "A stored template", "restore a backup")
 
 
-def advise(site: Site, members: Sequence[Member], threshold: float) -> list[Advice]:
+def advise(site: Site, members: Sequence[Member], thresholds: Thresholds) -> list[Advice]:
     """What is wrong with these people's templates, as ``refresh`` last left them."""
     wanted = {member.id: member for member in members}
     advice: list[Advice] = []
     for person, stored in site.db.execute("SELECT person, notes FROM templates"):
         if member := wanted.get(person):
-            advice += _on_photos(member, _read_notes(stored), threshold)
+            advice += _on_photos(member, _read_notes(stored), thresholds.turned + thresholds.lead)
     pairs = """
         SELECT DISTINCT a.id, a.name, b.id, b.name FROM lookalikes
         JOIN people a ON a.id = min(person, other) JOIN people b ON b.id = max(person, other)
         WHERE score >= ? ORDER BY a.name, b.name"""
-    for a, a_name, b, b_name in site.db.execute(pairs, (threshold,)):
+    for a, a_name, b, b_name in site.db.execute(pairs, (thresholds.still,)):
         if a in wanted or b in wanted:
             text = (
                 f"{a_name} and {b_name} look alike, and may be rejected as ambiguous; "
@@ -95,7 +96,8 @@ def advise(site: Site, members: Sequence[Member], threshold: float) -> list[Advi
     return advice
 
 
-def _on_photos(member: Member, notes: _Notes, threshold: float) -> Iterable[Advice]:
+def _on_photos(member: Member, notes: _Notes, weak: float) -> Iterable[Advice]:
+    """Single photos agree less than a template does, so ``weak`` lies below the threshold."""
     for portrait, source in notes.left_out.items():
         text = (
             f"{member.name}: {source} (photo {portrait}) seems to show someone else, and is left "
@@ -105,6 +107,6 @@ def _on_photos(member: Member, notes: _Notes, threshold: float) -> Iterable[Advi
     if len(member.photos) - len(notes.left_out) == 1:
         text = f"{member.name} has one usable photo, which is weak; enrol four or five more."
         yield Advice(member.name, "weak", text)
-    elif notes.agreement is not None and notes.agreement < threshold:
+    elif notes.agreement is not None and notes.agreement < weak:
         text = f"{member.name} has weak photos, which hardly match each other; enrol clearer ones."
         yield Advice(member.name, "weak", text)

@@ -15,6 +15,7 @@ from host_tools.site.settings import settings_of
 from host_tools.site.store import Site
 from host_tools.training.kit import Kit
 from host_tools.training.refresh import Advice, Progress, advise, made_from, refresh
+from host_tools.training.risk import thresholds
 
 
 def _with_faces(site: Site) -> list[Member]:
@@ -92,7 +93,7 @@ def advice_on(site: Site, members: Sequence[Member]) -> list[Advice]:
     ]
     version, _ = bundles.newest(site) or (None, None)
     if signed := bundles.signed_manifest(site, version):
-        advice += advise(site, members, bundles.manifest_of(site, signed).thresholds.still)
+        advice += advise(site, members, bundles.manifest_of(site, signed).thresholds)
     return advice
 
 
@@ -115,6 +116,9 @@ def erase(site: Site, kit: Kit, member: Member) -> None:
                 people=tuple(bundle.people[i] for i in stay),
                 gallery=bundle.gallery.only(stay),
             )
+            if was_current:  # a smaller gallery may need a wider margin
+                limits = thresholds(smaller.gallery, kit.calibration, settings_of(site).risk)
+                smaller = replace(smaller, thresholds=limits)
             bundles.save(site, smaller, _fingerprint(site, kit) if was_current else "")
 
 
@@ -123,5 +127,5 @@ def review(site: Site, kit: Kit, person_ids: set[str], progress: Progress) -> li
     if not kit.calibrated:
         return []
     members = _with_faces(site)
-    threshold = _draft(site, kit, members, progress).thresholds.still
-    return advise(site, [member for member in members if member.id in person_ids], threshold)
+    limits = _draft(site, kit, members, progress).thresholds
+    return advise(site, [member for member in members if member.id in person_ids], limits)

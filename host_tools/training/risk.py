@@ -12,7 +12,7 @@ from edge.filters.gallery import Gallery
 from host_tools.training.calibration import Calibration
 
 # In decades. Set on Yale B, AMP and NUAA 0010 to 0015, where everyone shares a camera.
-_LEAST_MARGIN, _MARGIN_FOR_CROWDING, _MOST_CROWDING = 0.4, 0.6, 2.4
+_LEAST_MARGIN, _MOST_CROWDING = 0.4, 1.8
 _FEWEST_TO_TELL, _MOST_TO_TRY = 5, 100
 _TURNED_RARITY = 3
 
@@ -35,13 +35,14 @@ def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) 
         nearest.append(discount(others, calibration.usual).max())
     expected = -math.log10(1 - 0.5 ** (1 / (people - 1)))  # the median best of so many strangers
     found = calibration.rarity_of(float(np.median(nearest)))
-    return min(max(found - expected, 0), _MOST_CROWDING)
+    # Among few members this mostly measures a shift of all scores, which the discount takes back.
+    return min(max(found - expected, 0), expected, _MOST_CROWDING)
 
 
 def thresholds(gallery: Gallery, calibration: Calibration, risk: float) -> Thresholds:
     """``risk`` is in percent. A stranger has one chance against each person in the gallery."""
     _, height, width = calibration.witness.shape
-    margin = _LEAST_MARGIN + _MARGIN_FOR_CROWDING * crowding(gallery, calibration, (height, width))
+    margin = _LEAST_MARGIN + crowding(gallery, calibration, (height, width))
     rarity = math.log10(100 / risk * max(len(gallery.templates), 1)) + margin
     return Thresholds(
         still=calibration.score_at(rarity),

@@ -58,7 +58,7 @@ def _opencv(python: Path | None, faces: Picture) -> Iterator[Callable[[int], lis
         return
     with tempfile.NamedTemporaryFile(suffix=".npy") as file:
         np.save(file.name, faces)
-        command = [python, "-I", Path(__file__).with_name("opencv_worker.py"), file.name]
+        command = [str(python), "-I", str(Path(__file__).with_name("opencv_worker.py")), file.name]
         pipe = subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as worker:  # noqa: S603
 

@@ -49,9 +49,8 @@ def run(data: Path | None, progress: Progress, *, rounds: int, alone: bool) -> R
     kits, watch = {"ours": Kit({}.get)}, Stopwatch()
     if data and not alone:
         models = data / "models"
-        kits["peer"] = Kit(
-            (channel_files(str(models / _INTEL)) | finder_files(str(models / _YUNET))).get
-        )
+        files = channel_files(str(models / _INTEL)) | finder_files(str(models / _YUNET))
+        kits["peer"] = Kit(files.get)
     mace.time_mace(watch, mace.contrib_python() if "peer" in kits else None, rounds)
     shown = scenes.research_scenes(data / "data") if data else scenes.orl_scenes()
     # Nobody who visits is enrolled here, so that every frame of every visit is scored.

@@ -15,7 +15,8 @@ from host_tools.training.channel_net.lessons import SAME_PERSON, guess_groups
 from host_tools.training.spoil import Sighting, maps_of
 from host_tools.training.strangers import centroids, cohort_of, measure
 
-_CENTROIDS = 200
+_CENTROIDS = (260, 185, 210, 130)
+"""For each sex and source, in the order of ``GROUPS``. These even out the false match rates."""
 _PIXEL_PEOPLE = 300
 
 
@@ -48,7 +49,7 @@ class Withheld:
 
 
 def _cohort(withheld: Withheld, channels: Channels) -> Cohort:
-    """As many centroids for each sex and group, half from UTKFace and half from whole photos.
+    """Centroids for each sex and group, half from UTKFace and half from whole photos.
 
     UTKFace alone would not do: its faces resemble each other more than any face at a door.
     """
@@ -58,7 +59,8 @@ def _cohort(withheld: Withheld, channels: Channels) -> Cohort:
     for group, from_utk in itertools.product(range(8), (False, True)):
         fitting = (withheld.groups == group) & ((corpus.source == Source.UTKFACE) == from_utk)
         tiles = rng.permutation(np.flatnonzero(fitting & (corpus.role == Role.TRAIN)))
-        made.append(centroids(withheld.maps(channels, tiles[: 3 * _CENTROIDS]), _CENTROIDS))
+        count = min(_CENTROIDS[group // 2], len(tiles) // 3)
+        made.append(centroids(withheld.maps(channels, tiles[: 3 * count]), count))
     return cohort_of(np.concatenate(made))
 
 

@@ -45,3 +45,20 @@ def test_a_damaged_bundle_is_one_line_and_training_mends_it(trained, orl):
     assert "damaged" in trained.refusal("verify", orl / "s4/6.pgm")
     trained("train")
     assert trained("verify", orl / "s4/6.pgm")[0]["person"] == "s4"
+
+
+def test_the_plot_has_a_row_for_each_file_whatever_it_shows(trained, orl, tmp_path):
+    cv2.imwrite(str(tmp_path / "wall.png"), DOORWAY)
+    (tmp_path / "$empty^$.jpg").touch()
+    files = [orl / "s4/6.pgm", tmp_path / "wall.png", tmp_path / "$empty^$.jpg"]
+    assert len(trained("verify", *files, "--plot", tmp_path / "planes.svg")) == 3
+    drawn = (tmp_path / "planes.svg").read_text()
+    assert all(text in drawn for text in ("against s4", "layer 1", "no face", "unreadable"))
+    assert ".png" in trained.refusal("verify", files[0], "--plot", tmp_path / "planes.doc")
+
+
+def test_a_match_whom_the_rules_keep_out_is_rejected(trained, orl):
+    trained("people", "edit", "s4", "--suspend")
+    trained("train")
+    (line,) = trained("verify", orl / "s4/6.pgm")
+    assert (line["decision"], line["person"], line["reason"]) == ("reject", None, "suspended")

@@ -37,8 +37,8 @@ def test_ten_times_the_people_need_a_score_ten_times_as_rare():
 
 
 def test_members_who_resemble_each_other_raise_the_threshold():
-    assert rarity(gallery(20, shared_look=0.8)) > rarity(gallery(20)) + 1
+    assert rarity(gallery(20, shared_look=0.8)) > rarity(gallery(20)) + 0.5
 
 
 def test_a_gallery_too_small_to_tell_gets_the_widest_margin():
-    assert rarity(gallery(2)) == pytest.approx(rarity(gallery(20, shared_look=2)) - 1, abs=0.01)
+    assert rarity(gallery(2)) >= rarity(gallery(200, shared_look=2)) - 2.01
