@@ -2,11 +2,11 @@
 
 from edge.access.person import Person
 from edge.access.verdict import Reason, Verdict, match
-from edge.arrays import Picture
+from edge.arrays import Floats, Picture
 from edge.bundle import Bundle
 from edge.faces.detect import FaceFinder
-from edge.faces.quality import flaw_of
-from edge.filters.channels import Channels
+from edge.faces.quality import Flaw, flaw_of, inspect
+from edge.filters.channels import GREY_FACE, Channels
 
 
 class Judge:
@@ -17,6 +17,20 @@ class Judge:
         self.thresholds = bundle.thresholds
         self.finder = FaceFinder(bundle.finder)
         self.channels = Channels(bundle.network, bundle.sidecar)
+        self._takes_grey_face = bundle.sidecar == GREY_FACE
+
+    def convert(self, picture: Picture) -> Picture:
+        """The picture without colour, if no model needs it, so that each warp costs less."""
+        return self.finder.convert(picture) if self.channels.sidecar.colour == "grey" else picture
+
+    def examine(self, picture: Picture, points: Floats) -> Floats | Reason:
+        """The maps of the face at ``points``, or why it is not fit to judge."""
+        face = inspect(picture, points)
+        if isinstance(face, Flaw):
+            return Reason(face)
+        if self._takes_grey_face:
+            return self.channels.maps_of_face(face)
+        return self.channels.maps(picture, points)
 
     def still(self, picture: Picture) -> Verdict:
         """Judge one picture, on the match of its largest face alone."""

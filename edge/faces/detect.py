@@ -1,5 +1,6 @@
 """Find faces: a quick look at the whole picture, then a close one at each thing that it found."""
 
+import cmath
 from collections.abc import Iterable, Iterator
 from typing import cast
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from edge.arrays import Floats, Picture
 from edge.faces.detect_graph import DetectorGraph, Face, overlap
-from edge.faces.register import FACE_POINTS, similarity, warp
+from edge.faces.register import FACE_POINTS, as_matrix, similarity, warp
 
 __all__ = ["LOOK_FACE", "LOOK_SIDE", "Face", "FaceFinder", "overlap"]
 
@@ -34,18 +35,22 @@ class FaceFinder:
     def __init__(self, model: bytes) -> None:
         """``model`` is the built-in ONNX file, or YuNet with a free height and width."""
         self._graph = DetectorGraph(model)
+        self.convert = self._graph.convert
 
-    def scan(self, picture: Picture) -> list[Face]:
-        """The faces in a camera frame, from 1/16 of its width (YuNet: 1/13) up to all of it."""
+    def scan(self, picture: Picture, known: Iterable[Face] = ()) -> list[Face]:
+        """The faces in a camera frame, from 1/16 of its width (YuNet: 1/13) up to all of it.
+
+        Faces already ``known`` in this frame are taken as they are.
+        """
         picture = self._graph.convert(picture)
         finds = self._quick_look(picture, _SCAN_SIDE, step=4)
-        return self._confirm(picture, finds[:_SCAN_LOOKS], known=[])
+        return self._confirm(picture, finds[:_SCAN_LOOKS], known)
 
     def search(self, picture: Picture) -> list[Face]:
         """The faces in a photo of any size or crop: those of ``scan``, and what that misses."""
         picture = self._graph.convert(picture)
         finds = self._quick_look(picture, _SEARCH_SIDE, step=2)
-        faces = self._confirm(picture, finds[:_SEARCH_LOOKS], known=self.scan(picture))
+        faces = self._confirm(picture, finds[:_SEARCH_LOOKS], self.scan(picture))
         return faces or self._as_tight_crop(picture)
 
     def follow(self, picture: Picture, face: Face) -> Face | None:
@@ -85,9 +90,11 @@ class FaceFinder:
         seen = self._graph.detect(warp(picture, aim, LOOK_SIDE), _WORTH_A_LOOK)
         back = cast("Floats", cv2.invertAffineTransform(aim))
         faces = (found.mapped(back) for found in seen)
-        return max(faces, key=lambda found: float(overlap(face.box, found.box)), default=None)
+        return max(faces, key=lambda found: overlap(face.box, found.box), default=None)
 
-    def _confirm(self, picture: Picture, finds: Iterable[Face], known: list[Face]) -> list[Face]:
+    def _confirm(
+        self, picture: Picture, finds: Iterable[Face], known: Iterable[Face]
+    ) -> list[Face]:
         faces = list(known)
         for find in finds:
             if _is_new(find, faces) and (face := self.follow(picture, find)):
@@ -131,16 +138,13 @@ def _shrink(picture: Picture, shape: Floats) -> Picture:
 
 def _aim(face: Face) -> Floats:
     """The 2x3 similarity that puts a face upright in the middle of the close look."""
-    turn = similarity(face.points, FACE_POINTS)
-    angle = -float(np.degrees(np.arctan2(turn[1, 0], turn[0, 0])))
-    scale = LOOK_FACE / max(face.size, 1)
-    matrix = cv2.getRotationMatrix2D(face.centre.tolist(), angle, scale).astype(np.float32)
-    matrix[:, 2] += LOOK_SIDE / 2 - face.centre
-    return matrix
+    angle = cmath.phase(complex(*similarity(face.points, FACE_POINTS)[:, 0].tolist()))
+    turn = cmath.rect(LOOK_FACE / max(face.size, 1), angle)
+    return as_matrix(turn, LOOK_SIDE / 2 * (1 + 1j) - turn * complex(*face.centre.tolist()))
 
 
 def _well_aimed(aimed_at: Face, seen: Face) -> bool:
-    return float(np.abs(seen.points - aimed_at.points).max()) < 0.05 * seen.size
+    return cv2.norm(seen.points, aimed_at.points, cv2.NORM_INF) < 0.05 * seen.size
 
 
 def _in_view(face: Face, picture: Picture) -> bool:

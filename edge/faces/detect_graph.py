@@ -1,8 +1,13 @@
 """One pass of a detector that has YuNet's outputs, over a picture at the size given."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from operator import add
+from typing import Self, cast
 
+import cv2
 import numpy as np
 
 from edge.arrays import Floats, Picture
@@ -15,7 +20,9 @@ OUTPUTS = {"cls": 1, "obj": 1, "bbox": 4, "kps": 10}
 STRIDES = (8, 16, 32, 64)
 SAME_FACE = 0.35
 """The overlap above which two boxes show one face."""
-_MOST_CELLS = 2000
+_MOST_CELLS, _MOST_FACES = 1000, 200
+_Row = tuple[float, list[float]]
+"""A cell's score, and then its x, y, width, height and five points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,28 +35,35 @@ class Face:
     """(5, 2), in the order of ``register.FACE_POINTS``."""
     confidence: float
 
-    @property
+    @cached_property
     def size(self) -> float:
-        return float(np.sqrt(self.box[2] * self.box[3]))
+        return math.sqrt(self.box[2] * self.box[3])
 
     @property
     def centre(self) -> Floats:
-        return self.box[:2] + self.box[2:] / np.float32(2)
+        x, y, width, height = self.box.tolist()
+        return np.array([x + width / 2, y + height / 2], np.float32)
 
     def mapped(self, matrix: Floats) -> Self:
         """This face after a 2x3 similarity. The box moves and scales, but stays upright."""
-        linear, shift = matrix[:, :2], matrix[:, 2]
-        extent = self.box[2:] * np.hypot(*linear[0])
-        box = np.concatenate([linear @ self.centre + shift - extent / 2, extent], dtype=np.float32)
-        return type(self)(box, (self.points @ linear.T + shift).astype(np.float32), self.confidence)
+        turn, _, shift = map(complex, *matrix.tolist())
+        extent = abs(turn) * complex(*self.box[2:].tolist())
+        corner = turn * complex(*self.centre.tolist()) + shift - extent / 2
+        box = np.array([corner.real, corner.imag, extent.real, extent.imag], np.float32)
+        points = cast("Floats", cv2.transform(self.points[None], matrix))[0]
+        return type(self)(box, points, self.confidence)
 
 
-def overlap(box: Floats, boxes: Floats) -> Floats:
-    """Intersection over union of one x, y, width, height box with another, or with (n, 4)."""
-    corner, extent = boxes[..., :2], boxes[..., 2:]
-    sides = np.minimum(box[:2] + box[2:], corner + extent) - np.maximum(box[:2], corner)
-    shared = np.maximum(sides, 0).prod(-1)
-    return np.asarray(shared / (box[2] * box[3] + extent.prod(-1) - shared + 1e-6))
+def overlap(box: Floats, other: Floats) -> float:
+    """Intersection over union of two x, y, width, height boxes."""
+    return _overlap(box.tolist(), other.tolist())
+
+
+def _overlap(box: list[float], other: list[float]) -> float:
+    (x, y, width, height), (u, v, across, down) = box[:4], other[:4]
+    wide, high = min(x + width, u + across) - max(x, u), min(y + height, v + down) - max(y, v)
+    shared = max(wide, 0) * max(high, 0)
+    return shared / (width * height + across * down - shared + 1e-6)
 
 
 class DetectorGraph:
@@ -78,11 +92,10 @@ class DetectorGraph:
         """The faces that score above ``threshold``, the most confident first."""
         blob = self._blob(picture)
         outputs = self._graph.run(self._outputs, {self._input: blob})
-        cells = [
-            _decode(outputs[4 * level : 4 * level + 4], stride, blob.shape[3], threshold)
-            for level, stride in enumerate(self._strides)
-        ]
-        return _vote(np.concatenate(cells))
+        rows: list[_Row] = []
+        for level, stride in enumerate(self._strides):
+            rows += _decode(outputs[4 * level : 4 * level + 4], stride, blob.shape[3], threshold)
+        return _vote(rows)
 
     def _blob(self, picture: Picture) -> Floats:
         height, width = picture.shape[:2]
@@ -113,33 +126,31 @@ def _unfit(cause: str) -> MacegateError:
     )
 
 
-def _decode(outputs: list[Floats], stride: int, width: int, threshold: float) -> Floats:
-    """A row for each cell above the threshold: score, x, y, width, height and five points."""
+def _decode(outputs: list[Floats], stride: int, width: int, threshold: float) -> Iterator[_Row]:
+    """The cells above the threshold. They are few, so plain numbers are quicker than arrays."""
     cls, obj, bbox, kps = outputs
     squared = (cls * obj).ravel()
-    found = np.flatnonzero(squared > threshold**2)
-    rows = np.zeros((len(found), 15), np.float32)
-    if len(found):
-        cells = np.array(np.divmod(found, width // stride)[::-1], np.float32).T
-        boxes = bbox[0, found]
-        rows[:, 3:5] = np.exp(np.minimum(boxes[:, 2:], 8))
-        rows[:, 1:3] = cells + boxes[:, :2] - rows[:, 3:5] / 2
-        rows[:, 5:] = (kps[0, found].reshape(-1, 5, 2) + cells[:, None]).reshape(-1, 10)
-        rows *= stride
-        rows[:, 0] = np.sqrt(np.minimum(squared[found], 1))
-    return rows
+    found = (squared > threshold**2).nonzero()[0]
+    if len(found) > _MOST_CELLS:
+        found = np.argsort(-squared)[:_MOST_CELLS]
+    given = (values.take(found, 0).tolist() for values in (squared, bbox[0], kps[0]))
+    for cell, score, (x, y, w, h), points in zip(found.tolist(), *given, strict=True):
+        top, left = divmod(cell, width // stride)
+        w, h = math.exp(min(w, 8)), math.exp(min(h, 8))  # noqa: PLW2901
+        box = left + x - w / 2, top + y - h / 2, w, h
+        row = [stride * value for value in (*box, *map(add, points, (left, top) * 5))]
+        if min(row[2:4]) >= 1 and math.isfinite(sum(row)):
+            yield math.sqrt(min(score, 1)), row
 
 
-def _vote(rows: Floats) -> list[Face]:
+def _vote(rows: list[_Row]) -> list[Face]:
     """Merge the cells that saw one face. Their mean jitters less than the best of them."""
-    rows = rows[np.isfinite(rows).all(1) & (rows[:, 3:5] >= 1).all(1)]
-    rows = rows[np.argsort(-rows[:, 0])[:_MOST_CELLS]]
-    faces = []
-    while len(rows):
-        overlaps = overlap(rows[0, 1:5], rows[:, 1:5])
-        overlaps[0] = 1
-        weights = (rows[:, 0] * overlaps) ** 4 * (overlaps > 0.6)
-        mean = weights @ rows / weights.sum()
-        faces.append(Face(mean[1:5], mean[5:].reshape(5, 2), float(rows[0, 0])))
-        rows = rows[overlaps < SAME_FACE]
+    rows, faces = sorted(rows, reverse=True), []
+    while rows and len(faces) < _MOST_FACES:
+        best, first = rows[0]
+        overlaps = [1, *(_overlap(first, row) for _, row in rows[1:])]
+        weights = [(s * o) ** 4 * (o > 0.6) for (s, _), o in zip(rows, overlaps, strict=True)]
+        mean = (np.dot(weights, [row for _, row in rows]) / sum(weights)).astype(np.float32)
+        faces.append(Face(mean[:4], mean[4:].reshape(5, 2), best))
+        rows = [row for row, o in zip(rows, overlaps, strict=True) if o < SAME_FACE]
     return faces

@@ -1,5 +1,7 @@
 """Registration: turn, scale and crop a face so that its five points land on fixed places."""
 
+import math
+from operator import mul
 from typing import cast
 
 import cv2
@@ -28,20 +30,28 @@ def to_colour(picture: Picture) -> Picture:
 
 def similarity(source: Floats, target: Floats) -> Floats:
     """The 2x3 turn, scale and shift that maps ``source`` points nearest to ``target``."""
-    a, b = source @ np.array([1, 1j]), target @ np.array([1, 1j])
-    a_mean, b_mean = a.mean(), b.mean()
-    a = a - a_mean
-    turn = np.vdot(a, b) / max(np.vdot(a, a).real, 1e-9)
-    shift = b_mean - turn * a_mean
+    # Plain numbers: for five points, each numpy call would cost more than all the arithmetic.
+    a, b = ([complex(*point) for point in points.tolist()] for points in (source, target))
+    a_mean, b_mean = sum(a) / len(a), sum(b) / len(b)
+    a = [(point - a_mean).conjugate() for point in a]
+    turn = sum(map(mul, a, b)) / max(sum(abs(point) ** 2 for point in a), 1e-9)
+    return as_matrix(turn, b_mean - turn * a_mean)
+
+
+def as_matrix(turn: complex, shift: complex) -> Floats:
+    """The 2x3 matrix that takes the point x + iy to ``turn`` times it, plus ``shift``."""
     return np.array(
         [[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]], dtype=np.float32
     )
 
 
+def scale_of(matrix: Floats) -> float:
+    return math.hypot(matrix[0, 0], matrix[1, 0])
+
+
 def warp(picture: Picture, matrix: Floats, size: int) -> Picture:
     """Apply a similarity, giving size x size. Shrinking averages pixels, so nothing aliases."""
-    scale = float(np.hypot(matrix[0, 0], matrix[1, 0]))
-    factor = int(np.clip(np.ceil(0.8 / max(scale, 1e-6)), 1, 16))
+    factor = max(math.ceil(0.8 / max(0.05, scale_of(matrix))), 1)
     fine = matrix * factor
     fine[:, 2] += (factor - 1) / 2
     warped = cv2.warpAffine(picture, fine, (size * factor,) * 2, borderMode=cv2.BORDER_REPLICATE)

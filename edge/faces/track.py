@@ -19,13 +19,13 @@ _NEARER = 1.1
 
 def same_place(a: Face, b: Face) -> bool:
     """Whether ``b`` is close enough to ``a`` to be the same face a moment later."""
-    moved = np.hypot(*(a.points.mean(0) - b.points.mean(0)))
-    return bool(moved < 0.5 * max(a.size, b.size) and 0.66 < b.size / a.size < 1.5)
+    moved = math.hypot(*(a.points - b.points).sum(0).tolist()) / len(a.points)
+    return moved < 0.5 * max(a.size, b.size) and 0.66 < b.size / a.size < 1.5
 
 
 def is_black(picture: Picture) -> bool:
     """Infrared cameras that blink their lamp give every other frame like this."""
-    return bool(picture[::8, ::8].max() < 16)
+    return bool(picture[::16, ::16].max() < 16)
 
 
 class Tracker:
@@ -51,7 +51,7 @@ class Tracker:
         """Make sure that nobody in this frame is nearer than the face being followed."""
         if time != self._scanned_at:
             self._scanned_at = time
-            faces, held = self._finder.scan(picture), self._face
+            faces, held = self._finder.scan(picture, [self._face] if self._face else []), self._face
             if faces and (held is None or faces[0].size > _NEARER * held.size):
                 self._face = held if held and same_place(held, faces[0]) else faces[0]
             self.others = [f for f in faces if self._face and not same_place(self._face, f)]

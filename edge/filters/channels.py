@@ -62,7 +62,10 @@ class Channels:
 
     def maps(self, picture: Picture, points: Floats) -> Floats:
         """(channels, height, width) for the face at ``points``. An embedding is a 1x1 map."""
-        face = register(picture, points, self._landmarks, self.sidecar.size)
+        return self.maps_of_face(register(picture, points, self._landmarks, self.sidecar.size))
+
+    def maps_of_face(self, face: Picture) -> Floats:
+        """For a face that is already registered as the sidecar asks."""
         if self._graph is None:
             return unit(planes_of(_PATCHES.spectra(to_grey(face)), _PATCHES.padded), None)
         if self.sidecar.colour == "grey":

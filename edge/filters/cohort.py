@@ -6,6 +6,7 @@ away is what lets one threshold hold for everyone.
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from edge.arrays import Floats
@@ -42,8 +43,8 @@ class Cohort:
         count = min(_NEAREST, len(scores) // 2)
         nearest = np.partition(scores, -count)[-count:]
         # A spread of so few is noisy, so it is drawn halfway toward the typical one.
-        spread = np.sqrt(_TYPICAL_SPREAD * (nearest.std() + 1e-4))
-        return np.array([nearest.mean(), spread], np.float32)
+        mean, deviation = (value.item() for value in cv2.meanStdDev(nearest))
+        return np.array([mean, (_TYPICAL_SPREAD * (deviation + 1e-4)) ** 0.5], np.float32)
 
 
 NO_COHORT = Cohort(np.zeros((0, 0), np.float32), np.zeros((0, 0), np.float32))

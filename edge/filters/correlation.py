@@ -7,12 +7,14 @@ Filters" (2002). Maps are (..., channels, height, width); their spectra keep the
 import math
 from functools import cache
 
+import cv2
 import numpy as np
 import scipy.fft
+from numpy.typing import NDArray
 
 from edge.arrays import Floats, Spectra
 
-_TINY = np.float32(1e-20)
+_TINY = 1e-20
 # Figure 3: 20x20 round the peak, less the central 5x5.
 _SIDELOBE = np.array(
     [(y, x) for y in range(-10, 10) for x in range(-10, 10) if max(abs(y), abs(x)) > 2]
@@ -75,14 +77,24 @@ def zero_shift(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Flo
     return np.asarray(rows @ weighted.view(np.float32).T)
 
 
+@cache
+def _sidelobes(height: int, width: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For a peak at y and x, ``rows[y] + columns[x]`` are its sidelobe's places in a flat plane."""
+    y, x = np.arange(height)[:, None], np.arange(width)[:, None]
+    return (y + _SIDELOBE[0]) % height * width, (x + _SIDELOBE[1]) % width
+
+
 def psr(planes: Floats) -> Floats:
     """Peak-to-sidelobe ratio (equation 2) of each of n planes; 0 for a flat one."""
     count, height, width = planes.shape
     flat = planes.reshape(count, height * width)
-    y, x = np.divmod(flat.argmax(1)[:, None], width)
-    around = (y + _SIDELOBE[0]) % height * width + (x + _SIDELOBE[1]) % width
-    drop = flat.max(1, keepdims=True) - np.take_along_axis(flat, around, 1)
-    return np.asarray(drop.mean(1) / (drop.std(1) + _TINY))
+    rows, columns = _sidelobes(height, width)
+    ratios = np.empty(count, np.float32)
+    for index, plane in enumerate(flat):
+        y, x = divmod(peak := int(plane.argmax()), width)
+        mean, deviation = cv2.meanStdDev(plane[peak] - plane.take(rows[y] + columns[x]))
+        ratios[index] = mean.item() / (deviation.item() + _TINY)
+    return ratios
 
 
 def pce(planes: Floats) -> Floats:

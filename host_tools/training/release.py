@@ -10,6 +10,7 @@ from edge.access.person import Grant, Person
 from edge.bundle import Bundle
 from host_tools.site import bundles
 from host_tools.site.groups import all_groups
+from host_tools.site.leavers import delete_person
 from host_tools.site.people import Member, everyone
 from host_tools.site.settings import settings_of
 from host_tools.site.store import Site
@@ -106,8 +107,7 @@ def erase(site: Site, kit: Kit, member: Member) -> None:
     bundle = bundles.load(site) if bundles.newest(site) else None
     was_current = not needs_training(site, kit)
     with site.db:
-        site.db.execute("DELETE FROM people WHERE id = ?", (member.id,))
-        site.db.execute("INSERT OR IGNORE INTO removed VALUES (?)", (member.id,))
+        delete_person(site, member)
         if bundle is not None:
             stay = [i for i, person in enumerate(bundle.people) if person.id != member.id]
             smaller = replace(

@@ -56,7 +56,7 @@ def label(teacher: DetectorGraph, picture: Picture) -> tuple[Floats, Floats, Flo
         return None
     boxes = [np.mean([face.box for face in middle], 0)]
     for face in faces:
-        if overlap(face.box, np.array(boxes)).max() < 0.4:
+        if max(overlap(face.box, box) for box in boxes) < 0.4:
             boxes.append(face.box)
     others = np.array([*boxes[1:], *np.zeros((_MOST_OTHERS, 4))][:_MOST_OTHERS], np.float32)
     return boxes[0], np.mean([face.points for face in middle], 0), others
