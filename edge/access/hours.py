@@ -30,7 +30,7 @@ _WORDS = {
 }
 _DASH = r" ?(?:[-\u2010-\u2015]|\bto\b) ?"
 _TIME = r"([0-9]{1,2})(?:[:.h]?([0-9]{2}))? ?([ap]m)?"
-_TOKEN = re.compile(rf"{_TIME}-{_TIME}(?![0-9])|([a-z]+)(?:-([a-z]+))?|[^ ,:&/.]{{1,20}}")
+_TOKEN = re.compile(rf"{_TIME}-{_TIME}(?![0-9])|([a-z]+)(?:-([a-z]+))?|[^ ,;:&/.]{{1,20}}")
 _EXAMPLE = "write them like Mon-Fri 08:00-18:00, Sat 09:00-12:00"
 
 
@@ -41,8 +41,9 @@ def parse_hours(text: str) -> Hours:
     """
     if len(text) > MAX_CHARACTERS:
         raise MacegateError(f"The hours are over {MAX_CHARACTERS} characters long; shorten them.")
-    parts = re.split(r"[;\n]", text.lower())
-    spans = {span for part in parts for span in _spans(_tidied(part))}
+    # Times on a line of their own belong to the days above them.
+    parts = re.split(r";(?=[ ;]*[a-z])", _tidied(text.lower().replace("\n", ";")))
+    spans = {span for part in parts for span in _spans(part)}
     if not spans:
         raise MacegateError(f"No hours were given; {_EXAMPLE}, or always.")
     if len(spans) > MAX_SPANS:
@@ -87,6 +88,8 @@ def _spans(text: str) -> Iterator[Span]:
                 days, times = [], []
             first, last = _day(token[7]), _day(token[8] or token[7])
             days += [(first + step) % 7 for step in range((last - first) % 7 + 1)]
+            if len(set(days)) < len(days):  # as in "weekdays 24/7", which is not the whole week
+                raise MacegateError(f"The hours name a day twice for the same times; {_EXAMPLE}.")
         else:
             raise MacegateError(f"{token[0]!r} in the hours is no span of time; {_EXAMPLE}.")
     if days or times:
@@ -106,9 +109,10 @@ def _times(token: re.Match[str]) -> tuple[int, int]:
     start, end = _minute(*token.group(1, 2, 3)), _minute(*token.group(4, 5, 6))
     if start is None or end is None or start in (DAY, end):
         raise MacegateError(f"{token[0]!r} in the hours is no span of time; {_EXAMPLE}.")
-    # Taken as written, 9-5 would let someone in all night, and 1-5pm from one in the morning.
-    backwards = end < start < 13 * 60 and not token[3] and not token[4].startswith("0")
-    if backwards or bool(token[3]) != bool(token[6]):
+    # Taken as written, 9-5 would let someone in all night, and 1-5 from one in the morning.
+    backwards = end < start < 13 * 60 and not token[4].startswith("0")
+    early = 60 <= start < 6 * 60 and end < 13 * 60 and not token[1].startswith("0")
+    if ((backwards or early) and not token[3]) or bool(token[3]) != bool(token[6]):
         raise MacegateError(
             f"{token[0]!r} in the hours could be morning or evening; use the 24-hour clock, as in "
             "09:00-17:00, or am and pm on both times."

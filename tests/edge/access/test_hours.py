@@ -26,6 +26,8 @@ SPANS = st.tuples(st.integers(0, WEEK - 1), st.integers(1, DAY - 1))
         ("7-19", "Mon-Sun 07:00-19:00"),
         ("Sat; Sun 10-12", "Sat 00:00-24:00, Sun 10:00-12:00"),
         ("Sat, Sun 10-12", "Sat-Sun 10:00-12:00"),
+        ("Mon-Fri\n8-12; 13-17\nSat;9-12", "Mon-Fri 08:00-12:00 13:00-17:00, Sat 09:00-12:00"),
+        ("Mon 4-14, 01:00-03:00, 2am-3am", "Mon 01:00-03:00 02:00-03:00 04:00-14:00"),
         ("weekend all day", "Sat-Sun 00:00-24:00"),
         ("24/7", "always"),
         ("daily 0-24", "always"),
@@ -41,6 +43,10 @@ def test_hours_are_read_as_people_type_them(typed, meant):
         ("Mon-Fri 9-5", "morning or evening"),
         ("Mon-Fri 9:00-5:30", "morning or evening"),
         ("Mon 1-5pm", "morning or evening"),
+        ("Mon 8-12, 1-5", "morning or evening"),
+        ("Sat 2:30-6", "morning or evening"),
+        ("weekdays 24/7", "twice"),
+        ("Mon-Fri daily 8-18", "twice"),
         ("9-17 Mon-Fri", "days go before"),
         ("Mon 9", "no span"),
         ("Mon 9-9", "no span"),
@@ -53,7 +59,7 @@ def test_hours_are_read_as_people_type_them(typed, meant):
         ("never", "no day"),
         (" , ", "No hours"),
         ("Mon 9-17 " * 200, "1000 characters"),
-        (" ".join(f"{h}:10-{h}:20" for h in range(9)), "56 spans"),
+        (" ".join(f"0{h}:10-0{h}:20" for h in range(9)), "56 spans"),
     ],
 )
 def test_doubtful_hours_are_refused_rather_than_guessed(typed, said):
