@@ -55,6 +55,7 @@ class Doorkeeper:
             self.watcher = Watcher(judge, self._visit)
         else:
             self.watcher.use(judge)
+            self.watcher.resume(self._clocks.monotonic())
         self._take_note(judge)
 
     def _take_note(self, judge: Judge | None) -> None:
@@ -68,7 +69,7 @@ class Doorkeeper:
     def paused(self) -> bool:
         return self._clocks.monotonic() < self.paused_until
 
-    def claim(self, request_id: str, person: Person | None) -> list[Outcome]:
+    def claim(self, request_id: str, person: Person | None, received: float) -> list[Outcome]:
         """Check the next face against ``person``. Gives the answers that need not wait for it."""
         answers = self.interrupt()
         if self.judge is None:
@@ -77,8 +78,7 @@ class Doorkeeper:
             reason = Reason.PAUSED if self.paused else Reason.UNKNOWN_CLAIM
             return [*answers, Outcome(reason, person, request_id=request_id)]
         self.watcher.drop_visit()
-        deadline = self._clocks.monotonic() + self._access.claim_seconds
-        self._claim = _Claim(request_id, person, deadline)
+        self._claim = _Claim(request_id, person, received + self._access.claim_seconds)
         return answers
 
     def interrupt(self) -> list[Outcome]:
@@ -89,10 +89,11 @@ class Doorkeeper:
         return [self._answer(self._claim, Outcome(Reason.INTERRUPTED))]
 
     def see(self, frame: Frame) -> list[Outcome]:
+        ended = self.tick(frame.time)  # first: a claim may have run out since the last frame
         claimed = self._claim.person.id if self._claim else None
         hold = Reason.CLAIM_REQUIRED if self._access.require_claim and not claimed else None
         hold = Reason.PAUSED if self.paused else hold
-        return self._settle(self.watcher.see(frame, hold=hold, claimed=claimed), frame.time)
+        return ended + self._settle(self.watcher.see(frame, hold=hold, claimed=claimed), frame.time)
 
     def tick(self, now: float) -> list[Outcome]:
         return self._settle(self.watcher.tick(now), now)

@@ -64,6 +64,11 @@ class Watcher:
         """Forget the evidence so far. The next face starts a visit of its own."""
         self._visit, self.prompt = None, Prompt.NONE
 
+    def resume(self, now: float) -> None:
+        """The door was too busy to look, which is no sign that anyone has left."""
+        for track in self._admitted.values():
+            track.seen = now
+
     def withdraw(self, person_id: str) -> None:
         """An accept was not sent after all, so that person may try again without leaving."""
         del self._admitted[person_id]

@@ -39,7 +39,10 @@ class Visit:
     def add(self, scores: Floats, thresholds: Thresholds) -> bool:
         """Take in one frame. False if the turn so far may be someone else's, and must restart."""
         self._frames += 1
-        self._lowest = lowest = np.minimum(self._lowest, scores)
+        # A frame that would be accepted as one person is nobody else's, however alike they are.
+        best = scores.max(initial=-math.inf)
+        own = np.where((scores < best) & (best >= thresholds.visit), -math.inf, scores)
+        self._lowest = lowest = np.minimum(self._lowest, own)
         if self.matched is None:
             self._total = self._total + scores
             mean = np.asarray(self._total / self._frames, np.float32)

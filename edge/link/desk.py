@@ -55,7 +55,7 @@ class Desk:
                 self._keeper.paused_until = message.received + command.seconds
                 log.info("Paused for %g s.", command.seconds)
             case Claim():
-                self._claim(command)
+                self._claim(command, message.received)
             case NonceRequest():
                 if self._nonces.add(nonce := secrets.token_hex(16), time.monotonic()):
                     self._reply(Reply(request_id=command.request_id, nonce=nonce))
@@ -66,7 +66,7 @@ class Desk:
                 self._admit(command)
                 self._start_capture(command)
 
-    def _claim(self, claim: Claim) -> None:
+    def _claim(self, claim: Claim, received: float) -> None:
         if not self._claims.add(claim.request_id, time.monotonic()):
             raise MacegateError(
                 f"Ignored a claim that repeats a request_id, or is over {CLAIMS_A_MINUTE} in a "
@@ -77,7 +77,7 @@ class Desk:
         if self.sitting:
             answers = [Outcome(Reason.CAPTURING, holder, request_id=claim.request_id)]
         else:
-            answers = self._keeper.claim(claim.request_id, holder)
+            answers = self._keeper.claim(claim.request_id, holder, received)
         for answer in answers:
             self._reporter.decide(answer)
 

@@ -32,9 +32,10 @@ class Door:
             self.now += 0.5
         return self
 
-    def claim(self, request_id, name):
+    def claim(self, request_id, name, ago=0):
         people = self.keeper.judge.people if self.keeper.judge else ()
-        self.heard += self.keeper.claim(request_id, {p.name: p for p in people}.get(name))
+        holder = {p.name: p for p in people}.get(name)
+        self.heard += self.keeper.claim(request_id, holder, self.now - ago)
         return self
 
     @property
@@ -118,6 +119,20 @@ def test_a_card_and_a_photo_do_not_pass_the_head_turn(door):
 def test_a_card_with_no_face_runs_out_and_is_no_use_later(door):
     front = door(require_claim=True).claim("a", "s4").show(None, 5.5).show("s4/6").show(None, 1)
     assert front.said == [("a", "no_face", "s4"), (None, "claim_required", None)]
+
+
+def test_a_claim_that_ran_out_while_the_door_was_frozen_opens_nothing(door):
+    front = door(require_claim=True).claim("a", "s4")
+    front.now += 20
+    front.show("s4/6").claim("b", "s4", ago=20).show("s4/6")
+    assert front.said == [("a", "no_face", "s4"), ("b", "no_face", "s4")]
+
+
+def test_a_bundle_that_is_slow_to_load_gives_a_lingering_member_no_second_accept(door, judge):
+    front = door().show("s4/6")
+    front.now += 2
+    front.keeper.use(judge)
+    assert front.show("s4/6", 2).said == [(None, "match", "s4")]
 
 
 def test_a_claim_runs_out_while_the_camera_is_dead(door):

@@ -49,6 +49,11 @@ def test_the_turn_starts_again_at_a_frame_that_is_not_the_person():
     assert [visit.add(np.array([s]), LIMITS) for s in (6.0, 4.0, 6.0)] == [True, False, True]
 
 
+def test_a_print_does_not_borrow_the_turn_of_a_member_who_looks_like_it():
+    visit = visit_of([20, 6], needs_turn=True)
+    assert [visit.add(np.array(s), LIMITS) for s in ([6.0, 7.0], [8.0, 20.0])] == [True, False]
+
+
 def test_a_skipped_frame_gives_the_reason_only_if_none_was_judged():
     unjudged, judged = visit_of(), visit_of(3)
     for visit in (unjudged, judged):
