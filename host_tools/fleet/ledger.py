@@ -1,4 +1,4 @@
-"""Whom the site has removed, left sealed on the broker for a host restored from a backup."""
+"""Whom the site has removed or suspended, left sealed on the broker for a restored host."""
 
 import hmac
 
@@ -8,7 +8,8 @@ from host_tools.fleet.connection import ECHO, Fleet
 from host_tools.site.settings import settings_of
 from host_tools.site.store import Site
 
-_MOST = 3000
+_MOST = 1500
+"""Of each kind, so that the ledger fits in one message."""
 
 
 class Ledger(Schema):
@@ -17,11 +18,19 @@ class Ledger(Schema):
     removals: int
     latest: tuple[str, ...]
     """The ids of the last people removed."""
+    suspended: tuple[str, ...] | None
+    """Their ids, or None if there are too many."""
 
     @classmethod
     def of(cls, site: Site, version: int) -> "Ledger":
         removed = [row[0] for row in site.db.execute("SELECT id FROM removed ORDER BY rowid")]
-        return cls(version=version, removals=len(removed), latest=tuple(removed[-_MOST:]))
+        barred = [row[0] for row in site.db.execute("SELECT id FROM people WHERE suspended")]
+        return cls(
+            version=version,
+            removals=len(removed),
+            latest=tuple(removed[-_MOST:]),
+            suspended=tuple(barred) if len(barred) <= _MOST else None,
+        )
 
 
 def _topic_and_key(site: Site) -> tuple[str, str]:

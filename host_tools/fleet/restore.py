@@ -76,21 +76,33 @@ def _ask_broker(site: Site) -> Ledger | None:
 def _returning(site: Site, ledger: Ledger | None) -> Returning:
     if not all_doors(site):
         return Returning([], known=True)
-    if ledger is None or ledger.removals - len(ledger.latest) > Ledger.of(site, 0).removals:
+    if (
+        ledger is None
+        or ledger.suspended is None
+        or ledger.removals - len(ledger.latest) > Ledger.of(site, 0).removals
+    ):
         return Returning(everyone(site), known=False)
     removed = set(ledger.latest)
     return Returning([member for member in everyone(site) if member.id in removed], known=True)
 
 
 def _catch_up(site: Site, ledger: Ledger | None) -> None:
-    """Number the bundle above any that a door may hold, and remember the removals since."""
+    """Number the bundle above any that a door may hold, and carry over who is kept out."""
+    barred = set(ledger.suspended or ()) if ledger else set()
+    if since := [m.name for m in everyone(site) if m.id in barred and not m.details.suspended]:
+        log.warning("Suspended since this backup: %s. They stay suspended.", ", ".join(since))
     with site.db:
+        # A door that is offline may have moved on, and would then lack pieces of a small change.
+        site.db.execute("UPDATE doors SET confirmed_id = NULL")
+        site.db.executemany("UPDATE people SET suspended = 1 WHERE id = ?", zip(barred))
         if ledger:
-            rows = [(person,) for person in ledger.latest]
-            site.db.executemany("INSERT OR IGNORE INTO removed VALUES (?)", rows)
+            site.db.executemany("INSERT OR IGNORE INTO removed VALUES (?)", zip(ledger.latest))
             site.db.execute("DELETE FROM removed WHERE id IN (SELECT id FROM people)")
     if newest := bundles.newest(site):
         version = max(bundles.next_version(site), ledger.version + 1 if ledger else 0)
-        bundle = replace(bundles.load(site), version=version)
+        bundle = bundles.load(site)
+        people = tuple(  # in the bundle too, as a removal pushes it without training
+            p.model_copy(update={"suspended": True}) if p.id in barred else p for p in bundle.people
+        )
         with site.db:
-            bundles.save(site, bundle, newest[1])
+            bundles.save(site, replace(bundle, version=version, people=people), newest[1])

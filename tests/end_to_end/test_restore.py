@@ -2,6 +2,9 @@ import stat
 
 import pytest
 
+from edge.bundle import piece_id
+from host_tools.site import bundles
+from host_tools.site.store import open_site
 from tests.rig import InProcessHost, until
 
 
@@ -37,6 +40,28 @@ def test_a_restore_asks_about_leavers_and_gets_past_the_doors(
     assert pushed["confirmed"] == ["front"]
     assert pushed["bundle"] > 2
     until(lambda: listener.status().get("people") == people)
+
+
+def test_a_restore_keeps_later_suspensions_and_trusts_no_old_confirmation(
+    site, backup, new_host, listener, caplog
+):
+    site.add_door()
+    with open_site(site.folder / "site") as store, store.db:
+        held = piece_id(bundles.signed_manifest(store, 1))
+        store.db.execute("UPDATE doors SET confirmed = 1, confirmed_id = ?", (held,))
+    site("backup", backup)
+    site("people", "edit", "s2", "--suspend")
+    site.run("push", "--timeout", 0)
+
+    new_host("restore", backup)
+    assert "Suspended since this backup: s2." in caplog.text
+    assert [p["name"] for p in new_host("people", "list") if p["suspended"]] == ["s2"]
+    new_host("people", "remove", "s1", "--timeout", 0)  # which pushes without training
+    with open_site(new_host.folder / "site") as store:
+        assert [p.name for p in bundles.load(store).people if p.suspended] == ["s2"]
+        pieces = bundles.read_newest(store)[1]
+    # The door is offline, and may have moved on to any bundle since the backup.
+    until(lambda: pieces.keys() <= {m.topic.split("/")[-1] for m in listener.messages()})
 
 
 def test_with_no_word_from_the_broker_the_operator_has_to_say_so(site, backup, new_host, broker):
