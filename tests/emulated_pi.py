@@ -25,7 +25,8 @@ from tests.doorway import STILLS, SiteBroker
 CHECKOUT = Path(__file__).parents[1]
 PYTHON = "/opt/macegate/current/bin/python"
 SLOWED = (
-    "import time; real = time.monotonic; time.monotonic = lambda: real() / 20;"
+    "import time, paho.mqtt.client;"  # first, so that its keep-alives stay on the real clock
+    "real = time.monotonic; time.monotonic = lambda: real() / 20;"
     "from edge.cli import main; main()"
 )
 """An emulator is so slow that by the real clock every frame would be too old to judge."""
@@ -37,7 +38,13 @@ ENVIRONMENT = {
     "PIP_COMPILE": "0",  # which would take the emulator longer than all the rest
     "ORT_DISABLE_TELEMETRY": "1",
     "GPIOZERO_PIN_FACTORY": "mock",
+    "QEMU_CPU": "cortex-a72",  # a Pi 4's, which lacks the newer instructions
 }
+CORE = (
+    "processor\t: {}\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\n"
+    "CPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n"
+)
+"""For /proc/cpuinfo. qemu shows this machine's, and onnxruntime then crashes on import."""
 
 
 class Pi:
@@ -46,7 +53,9 @@ class Pi:
         self.root, self.work = root, work
         for name in ("dev", "proc", "sys"):
             subprocess.run(["mount", "--rbind", f"/{name}", root / name], check=True)
-        subprocess.run(["mount", "--bind", work, root / "mnt"], check=True)
+        (work / "cpuinfo").write_text("".join(map(CORE.format, range(os.cpu_count()))))
+        for source, name in ((work, "mnt"), (work / "cpuinfo", "proc/cpuinfo")):
+            subprocess.run(["mount", "--bind", source, root / name], check=True)
         for name in ("etc/hosts", "etc/resolv.conf", "etc/ssl/certs/ca-certificates.crt"):
             shutil.copy(f"/{name}", root / name)
         for name in ("edge", "host_tools", "scripts", "systemd"):
@@ -89,7 +98,7 @@ class Pi:
         return rig.Process(
             ["chroot", self.root, "setpriv", "--reuid", user, *edge],
             self.work / f"{role}.log",
-            env=ENVIRONMENT | {"STATE_DIRECTORY": home, "PYTHONPYCACHEPREFIX": f"/tmp/{user}"},
+            env=ENVIRONMENT | {"STATE_DIRECTORY": home},
         )
 
     def kept(self):

@@ -21,7 +21,8 @@ def write_still(path, level):
 
 
 @pytest.fixture
-def video(tmp_path):
+def video(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENCV_FFMPEG_LOGLEVEL", "-8")  # OpenCV 4 reads it once, at its first use
     path = tmp_path / "card.mp4"
     writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 25, (64, 48))
     for _ in range(10):
