@@ -19,7 +19,13 @@ CREATE TABLE log (id TEXT NOT NULL);
 CREATE TABLE records (seq INTEGER PRIMARY KEY AUTOINCREMENT, decision BLOB NOT NULL);
 PRAGMA user_version = {_FORMAT};
 """
-_DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
+_DAMAGE = (
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_ERROR,
+    sqlite3.SQLITE_CONSTRAINT,
+)
+"""SQLite has no checksums, so a flipped bit may also show as a missing column or a clash."""
 
 
 class _Spool:
@@ -90,7 +96,7 @@ class Outbox:
     def _next_on_disk(self, ack: Ack) -> tuple[str, tuple[Record, ...]]:
         log, records = "", tuple[Record, ...]()
         with self._noting_faults(), self._transaction() as db:
-            (log,) = db.execute("SELECT id FROM log").fetchone()
+            log = db.execute("SELECT CAST(id AS BLOB) FROM log").fetchone()[0].decode()
             if ack.log == log:
                 self._acked = log, ack.seq
             held = (self._acked[1] if self._acked[0] == log else 0,)
@@ -110,6 +116,8 @@ class Outbox:
             )
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
                 self._set_aside()
+        except (AttributeError, TypeError, ValueError):  # a row, or an error's text, is garbled
+            self._set_aside()
 
     def _set_aside(self) -> None:
         with contextlib.suppress(OSError):

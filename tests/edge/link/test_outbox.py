@@ -107,6 +107,16 @@ def test_a_damaged_file_is_set_aside_and_reported(path):
     assert decisions(drain(Outbox(path))) == made
 
 
+def test_no_flipped_bit_stops_the_door_or_hides_later_records_in_silence(path):
+    fill(Outbox(path), 2)
+    sound = path.read_bytes()
+    places = [at for at, byte in enumerate(sound[: 3 * 4096]) if byte]
+    for at in places[::17]:
+        path.write_bytes(sound[:at] + bytes([sound[at] ^ 0x80]) + sound[at + 1 :])
+        (made,) = fill(outbox := Outbox(path), 1)
+        assert made in decisions(drain(outbox)) or outbox.problems, at
+
+
 def test_a_damaged_record_holds_up_no_other(path):
     fill(outbox := Outbox(path), 3)
     with closing(sqlite3.connect(path)) as db, db:
