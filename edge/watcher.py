@@ -14,7 +14,6 @@ from edge.arrays import Floats
 from edge.cameras.base import Frame
 from edge.faces.detect import Face, FaceFinder
 from edge.faces.liveness import Liveness
-from edge.faces.quality import flaw_of
 from edge.faces.track import Tracker, is_black, same_place
 from edge.judge import Judge
 from edge.models import builtin
@@ -91,6 +90,8 @@ class Watcher:
         ended = self.tick(frame.time)
         if is_black(frame.picture):
             return ended
+        if self._judge:
+            frame = replace(frame, picture=self._judge.convert(frame.picture))
         face = self._tracker.nearest(frame.picture, frame.time)
         if face:
             frame.attend(face.box)
@@ -126,10 +127,7 @@ class Watcher:
             return hold
         if self._backoff.holds(frame.time):
             return Reason.BACKOFF
-        picture, points = frame.close_up(face.points)
-        if flaw := flaw_of(picture, points):
-            return Reason(flaw)
-        return self._judge.channels.maps(picture, points)
+        return self._judge.examine(*frame.close_up(face.points))
 
     def _is_another_face(self, track: _Track, maps: Floats | Reason) -> bool:
         if self._judge is None or track.maps is None or isinstance(maps, Reason):
