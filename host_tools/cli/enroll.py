@@ -24,7 +24,7 @@ def enroll(
         str | None,
         typer.Argument(
             metavar="NAME",
-            help="A name in use gets more photos.",
+            help="A name or staff number in use gets more photos.",
             autocompletion=completion.people,
         ),
     ] = None,
@@ -57,23 +57,28 @@ def enroll(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of a CSV roster, such as cp1250.")
     ] = None,
+    let_in: Annotated[
+        list[str] | None,
+        typer.Option("--let-back-in", metavar="NAME", help="Someone removed, to enrol again."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Enrol from photos, video or a roster. Example: macegate enroll "Zoë Adams" photos/zoe"""
     from host_tools.site.photos import people_folders
 
+    site, groups, let_in = context.obj, groups or [], let_in or []
     if roster is not None:
         if name is not None or folders or groups or consent:
             raise MacegateError("A roster has its own names, photos and details; give it alone.")
         import_roster(
-            context.obj, roster, dates, encoding, dry_run=dry_run, yes=yes, as_json=as_json
+            site, roster, dates, encoding, let_in, dry_run=dry_run, yes=yes, as_json=as_json
         )
     elif dry_run or dates or encoding:
         raise MacegateError("--dry-run, --dates and --encoding are for a roster; give --roster.")
     elif folders is not None and name is None:
-        _from_files(context.obj, people_folders(folders), groups or [], consent, as_json)
+        _from_files(site, people_folders(folders), groups, consent, let_in, as_json)
     elif folders is None and name is not None and paths:
-        _from_files(context.obj, {name: _media(paths)}, groups or [], consent, as_json)
+        _from_files(site, {name: _media(paths)}, groups, consent, [name], as_json)
     else:
         raise MacegateError("Give a name and then its photos, or --folders DIR, or --roster FILE.")
 
@@ -83,9 +88,11 @@ def _from_files(
     wanted: dict[str, list[Path]],
     groups: list[str],
     consent: str | None,
+    let_in: list[str],
     as_json: bool,
 ) -> None:
     from host_tools.site.enrolment import enrol_all
+    from host_tools.site.leavers import Leavers
     from host_tools.site.store import open_site
     from host_tools.training.kit import Kit
     from host_tools.training.release import review
@@ -93,7 +100,7 @@ def _from_files(
     with open_site(folder, exclusive=True) as site:
         kit = Kit(site.file)
         jobs = progress(wanted.items(), "Enrolling")
-        results = enrol_all(site, jobs, kit.finder, groups, consent)
+        results = enrol_all(site, jobs, kit.finder, groups, consent, Leavers(site, let_in))
         enrolled = [result for result in results if result.id]
         unusable = [line for result in results for line in result.refused]
         for line in unusable[: None if enrolled else -1]:

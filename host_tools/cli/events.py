@@ -31,7 +31,9 @@ class _Decided(StrEnum):
 def events(
     context: typer.Context,
     door: Annotated[str | None, typer.Option(metavar="ID", help="Only this door's.")] = None,
-    person: Annotated[str | None, typer.Option(metavar="NAME", help="A name, or an id.")] = None,
+    person: Annotated[
+        str | None, typer.Option(metavar="NAME", help="All or part of a name.")
+    ] = None,
     decision: Annotated[_Decided | None, typer.Option(help="Only these.")] = None,
     since: Annotated[
         str | None, typer.Option(metavar="WHEN", help="30m, 12h, 7d, or 2030-01-31T08:00.")

@@ -108,7 +108,7 @@ def edit(
 
     texts = {"staff_number": staff_number, "card": card, "consent": consent}
     texts |= {"first_day": first_day, "last_day": last_day}
-    if "" in texts.values():
+    if any(text is not None and not text.strip() for text in texts.values()):
         raise MacegateError("An option is empty; give its value, or - to clear it.")
     given: dict[str, Any] = {key: None if t == "-" else t for key, t in texts.items() if t}
     given |= {} if suspend is None else {"suspended": suspend}

@@ -23,6 +23,7 @@ def import_roster(
     file: Path,
     order: "DateOrder | None",
     encoding: str | None,
+    let_in: list[str],
     *,
     dry_run: bool,
     yes: bool,
@@ -37,7 +38,7 @@ def import_roster(
 
     with open_site(folder, exclusive=True) as site:
         try:
-            plan = make_plan(site, read_roster(file, order, encoding))
+            plan = make_plan(site, read_roster(file, order, encoding), let_in)
         except RosterError as error:
             for line in error.faults[1:_SHOWN_FAULTS]:
                 note(line)

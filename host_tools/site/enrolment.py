@@ -10,9 +10,11 @@ from host_tools.site import people
 from host_tools.site.days import parse_day
 from host_tools.site.details import Details
 from host_tools.site.groups import find_group
+from host_tools.site.leavers import REMEDY, Leavers
 from host_tools.site.names import clean_name
 from host_tools.site.portraits import Portrait, portraits_from
 from host_tools.site.store import Site
+from host_tools.words import some
 
 
 @dataclass
@@ -35,42 +37,49 @@ def gather(files: Sequence[Path], finder: FaceFinder) -> tuple[list[Portrait], l
     return portraits, refused
 
 
-def enrol(
-    site: Site, name: str, files: Sequence[Path], finder: FaceFinder, details: Details | None = None
-) -> Enrolment:
-    result = Enrolment(name)
-    try:
-        result.name = clean_name(name)
-        if not 0 < len(files) <= people.MAX_PORTRAITS:
-            raise MacegateError(
-                f"{result.name} has {len(files)} photos and videos; "
-                f"give 1 to {people.MAX_PORTRAITS}, ideally five to ten."
-            )
-        portraits, result.refused = gather(files, finder)
-        if portraits:
-            result.id, result.added = people.add_portraits(site, name, portraits, details)
-    except MacegateError as refusal:
-        result.refused.append(str(refusal))
-    return result
+def _whom(site: Site, name: str, leavers: Leavers) -> people.Member | None:
+    """None is someone new. A second record of someone would have none of their limits."""
+    if member := people.known_as(site, name):
+        return member
+    if others := [member.name for member in people.namesakes(site, name)]:
+        raise MacegateError(
+            f"{name} could mean {some(others)}; give that name or their staff number, "
+            "or for someone new add an initial."
+        )
+    if leavers.named(name) or leavers.numbered(name, name):
+        raise MacegateError(f"{name} was removed, and is passed over; {REMEDY}.")
+    return None
 
 
 def enrol_all(
     site: Site,
     jobs: Iterable[tuple[str, Sequence[Path]]],
     finder: FaceFinder,
-    groups: Sequence[str] = (),
-    consent: str | None = None,
+    groups: Sequence[str],
+    consent: str | None,
+    leavers: Leavers,
 ) -> list[Enrolment]:
-    """Each name with its files. They join ``groups``, and keep their other details."""
+    """Each name or staff number with its files. They join ``groups``, and keep other details."""
     joined = tuple(find_group(site, group).name for group in groups)
     day = None if consent is None else parse_day(consent)
     results = []
     for name, files in jobs:
+        results.append(result := Enrolment(ascii(name)))
         try:
-            held = member.details if (member := people.named(site, name)) else Details()
+            result.name, held = clean_name(name), Details()
+            if member := _whom(site, result.name, leavers):
+                result.name, held = member.name, member.details
+            if not 0 < len(files) <= people.MAX_PORTRAITS:
+                raise MacegateError(
+                    f"{result.name} has {len(files)} photos and videos; "
+                    f"give 1 to {people.MAX_PORTRAITS}, ideally five to ten."
+                )
+            portraits, result.refused = gather(files, finder)
+            details = replace(held, groups=held.groups + joined, consent=day or held.consent)
+            if portraits:
+                result.id, result.added = people.add_portraits(
+                    site, result.name, portraits, details
+                )
         except MacegateError as refusal:
-            results.append(Enrolment(ascii(name), refused=[str(refusal)]))
-            continue
-        details = replace(held, groups=held.groups + joined, consent=day or held.consent)
-        results.append(enrol(site, name, files, finder, details))
+            result.refused.append(str(refusal))
     return results

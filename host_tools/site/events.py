@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import asdict, astuple, dataclass, fields
 from datetime import UTC, datetime, timedelta
 
+from edge.access.person import folded
 from edge.access.reasons import Explanation, explain
 from edge.link.messages import Backlog, Decision
 from host_tools.site.names import name_key
+from host_tools.site.people import known_as
 from host_tools.site.store import Site
 from host_tools.words import count
 
@@ -112,18 +114,20 @@ def lost_records(site: Site, door: str) -> int:
     return int(site.db.execute(query, (door,)).fetchone()[0])
 
 
-def ids_called(site: Site, name_or_id: str, *, partly: bool = False) -> set[str]:
+def ids_called(site: Site, name_or_id: str) -> set[str]:
     """Everyone who has this name, or had it in an event: the removed and renamed are found too.
 
-    With ``partly``, if nobody has the name, everyone whose name holds it.
+    If nobody has, it is a staff number, or else everyone whose name holds it.
     """
     query = """
         SELECT id, name FROM people
         UNION SELECT DISTINCT person_id, person FROM events WHERE person IS NOT NULL"""
     wanted = name_key(name_or_id)
-    names = [(person_id, name.casefold()) for person_id, name in site.db.execute(query)]
+    names = [(person_id, folded(name)) for person_id, name in site.db.execute(query)]
     exact = {person_id for person_id, name in names if name == wanted}
-    return {name_or_id} | (exact or {i for i, name in names if partly and wanted in name})
+    if not exact and (member := known_as(site, name_or_id)):
+        return {member.id}
+    return {name_or_id} | (exact or {i for i, name in names if wanted in name})
 
 
 def find_events(

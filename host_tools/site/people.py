@@ -1,6 +1,7 @@
 """The people of a site, and their portraits."""
 
 import json
+import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -27,6 +28,13 @@ class Member:
     photos: tuple[str, ...]
     """The ids of their portraits. With none, they are on the roster but in no bundle."""
     details: Details = field(default_factory=Details)
+
+    @property
+    def name_keys(self) -> set[str]:
+        """Ann Lee (1042) answers to that, and to Ann Lee."""
+        mark = re.escape((self.details.staff_number or "0").casefold())
+        key = name_key(self.name)
+        return {key, re.sub(rf" \((\d+|{mark})\)$", "", key)}
 
     def record(self) -> dict[str, Any]:
         """Flat, for JSON."""
@@ -62,12 +70,23 @@ def with_id(site: Site, person_id: str) -> Member | None:
     return next(iter(_members(site, "WHERE id = ?", [person_id])), None)
 
 
-def find(site: Site, name_or_id: str) -> Member:
+def known_as(site: Site, name_or_id: str) -> Member | None:
     """By name, id or staff number, in that order."""
     if member := named(site, name_or_id) or with_id(site, name_or_id):
         return member
-    if numbered := _members(site, "WHERE staff_number = ? COLLATE NOCASE", [name_or_id]):
-        return numbered[0]
+    return next(iter(_members(site, "WHERE staff_number = ? COLLATE NOCASE", [name_or_id])), None)
+
+
+def namesakes(site: Site, name: str) -> list[Member]:
+    """Those who have this name, with a number after it."""
+    key = name_key(name)
+    starting = _members(site, "WHERE name_key > ? AND name_key < ?", [f"{key} (", f"{key} )"])
+    return [member for member in starting if key in member.name_keys]
+
+
+def find(site: Site, name_or_id: str) -> Member:
+    if member := known_as(site, name_or_id):
+        return member
     alike = _members(site, "WHERE instr(name_key, ?)", [name_key(name_or_id)])
     remedy = f"did you mean {' or '.join(m.name for m in alike)}? See" if 0 < len(alike) < 5 else ""
     raise MacegateError(

@@ -34,6 +34,12 @@ CREATE TABLE roster_files (
 );
 -- Opaque ids alone, so that a restore from an older backup can tell who has left.
 CREATE TABLE removed (id TEXT PRIMARY KEY);
+-- Hashes, tied to no id, so that a stale roster brings nobody back.
+CREATE TABLE leavers (
+    name TEXT NOT NULL,
+    staff_number TEXT NOT NULL,
+    PRIMARY KEY (name, staff_number)
+) WITHOUT ROWID;
 
 -- What `train` has worked out. It can all be made again from the portraits.
 CREATE TABLE templates (

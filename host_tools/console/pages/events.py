@@ -31,7 +31,7 @@ def listing() -> ResponseReturnValue:
         found = latest_events(
             site,
             PAGE + 1,
-            people=ids_called(site, given["person"], partly=True) if given["person"] else None,
+            people=ids_called(site, given["person"]) if given["person"] else None,
             door=wanted.get("door"),
             decision=wanted.get("decision"),
             before=request.args.get("before"),

@@ -176,6 +176,7 @@ def remove(person_id: str) -> ResponseReturnValue:
     def work(state: Console, job: Job) -> Result:
         with state.changing(job, "Erasing, and waiting for each door to confirm") as site:
             member = member_with(site, person_id)
+            state.captured.pop(person_id, None)
             outcome = remove_person(site, member, CONFIRM_SECONDS)
         if outcome is None:
             return Result(f"{member.name} is erased.")

@@ -23,7 +23,7 @@ HEADINGS = {
     "groups": "groups, group, access groups, access group, access level",
     "first_day": "first day, start, start date, starts, valid from, from, first date",
     "last_day": "last day, end, end date, ends, valid until, valid to, until, to, expires, expiry, "
-    "expiry date, leaving date, last date",
+    "expiry date, leaving date, last date, leave date, date left, termination date",
     "suspended": "suspended, blocked, disabled",
     "consent": "consent, consent date, consent given, consented, date of consent",
     "photos": "photos, photo, pictures, picture, images, image, photo file, photo files, "
@@ -91,6 +91,7 @@ def find_table(sheets: Sequence[Sheet], path: Path) -> tuple[Table, list[str]]:
 
 def _unread(table: Table, path: Path) -> list[str]:
     missing = [key for key, f in _FIELDS.items() if f in LIMITS and f not in table.columns]
+    missing = [key for key in missing if key != "starts"]  # Status is no misspelling of it
     unread = []
     for at, heading in enumerate(table.header):
         if not heading or at in table.columns.values():

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from edge.access.person import folded
 from edge.errors import MacegateError
 from host_tools.site.days import DateOrder, order_shown_by, parse_day
 from host_tools.site.groups import SEPARATORS, UNRESTRICTED, group_name
@@ -15,6 +16,7 @@ from host_tools.site.names import clean_name, name_key
 from host_tools.site.people import MAX_PEOPLE
 from host_tools.site.roster.columns import Table, find_table
 from host_tools.site.sheets import read_sheets
+from host_tools.words import some
 
 CLEAR = "-"
 _DAYS = ("first_day", "last_day", "consent")
@@ -34,6 +36,11 @@ class Entry:
     photos: tuple[str, ...] = ()
     """Its cells of photos, as written."""
 
+    @property
+    def number(self) -> str | None:
+        """The staff number."""
+        return self.given.get("staff_number")
+
 
 @dataclass
 class Roster:
@@ -52,6 +59,9 @@ def read_roster(path: Path, order: DateOrder | None = None, encoding: str | None
     if not 0 < len(rows) <= 2 * MAX_PEOPLE:
         raise MacegateError(f"{path} must list 1 to {MAX_PEOPLE} people under its header.")
     roster = Roster(path, set(table.columns), warnings=warnings)
+    filled = {at for _, cells in rows for at, cell in enumerate(cells) if cell}
+    if bare := [str(at + 1) for at in sorted(filled) if not any(table.header[at : at + 1])]:
+        warnings.append(f"Columns with no heading are not read: number {some(bare)}.")
     order = order or _order_of(table, [cells for _, cells in rows], roster)
     for number, cells in rows:
         try:
@@ -89,8 +99,10 @@ def _named(table: Table, cells: list[str]) -> dict[str, str]:
 
 
 def _entry(row: int, cells: dict[str, str], order: DateOrder | None) -> Entry:
-    parts = [cells.pop(part, "") for part in ("given", "name", "family")]
-    name = parts[1] if all(parts) else " ".join(parts)
+    first, name, last = (cells.pop(part, "") for part in ("given", "name", "family"))
+    # Beside a surname, Name may be the first name or the whole.
+    whole = (name and first and last) or f" {folded(first or last)} " in f" {folded(name)} "
+    name = name if whole else f"{first} {name} {last}"
     if not any(map(str.isalnum, name)):
         raise MacegateError("It has no name; give one, or empty the row.")
     photos = cells.pop("photos", CLEAR)
@@ -139,7 +151,7 @@ def _merged(entries: Sequence[Entry]) -> list[Entry]:
     """
     merged: dict[object, Entry] = {}
     for entry in entries:
-        known = entry.given.get("staff_number") or entry.given.get("card")
+        known = entry.number or entry.given.get("card")
         key = (name_key(entry.name), *entry.given.items(), None if known else entry.photos)
         first = merged.get(key, entry)
         photos = tuple(dict.fromkeys(first.photos + entry.photos))

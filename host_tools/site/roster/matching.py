@@ -19,11 +19,25 @@ def _same(held: str | None, given: str | None) -> bool:
     return bool(held and given and held.casefold() == given.casefold()) or lost_zeros(held, given)
 
 
-def _keys(member: Member) -> set[str]:
-    """Ann Lee (1042) answers to that, and to Ann Lee."""
-    mark = re.escape((member.details.staff_number or "0").casefold())
-    key = name_key(member.name)
-    return {key, re.sub(rf" \((\d+|{mark})\)$", "", key)}
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]{2,}", name_key(name)))
+
+
+def _check_renames(roster: Roster, found: dict[int, Member], members: Sequence[Member]) -> None:
+    """A number that was given out again, or a column sorted alone, would hand over a face."""
+    in_use = {key for member in members for key in member.name_keys}
+    for entry in roster.entries:
+        key, member = name_key(entry.name), found.get(entry.row)
+        if member is None or key in member.name_keys:
+            continue
+        new, old = _words(entry.name), _words(member.name)
+        if not new & old or (key in in_use and new - old):
+            fault = (
+                f"Staff number {member.details.staff_number} is {member.name}'s, whose photos "
+                f"{entry.name} would get; correct it, or if they are one person, rename them "
+                "with `macegate people edit --name`."
+            )
+            roster.faults.append((entry.row, fault))
 
 
 def match(roster: Roster, members: Sequence[Member]) -> dict[int, Member]:
@@ -32,12 +46,13 @@ def match(roster: Roster, members: Sequence[Member]) -> dict[int, Member]:
     found = {
         entry.row: member
         for entry in roster.entries
-        if (member := by_number.pop((entry.given.get("staff_number") or "").casefold(), None))
+        if (member := by_number.pop((entry.number or "").casefold(), None))
     }
+    _check_renames(roster, found, members)
     taken = {member.id for member in found.values()}
     namesakes, waiting = defaultdict(list), defaultdict(list)
     for member in members:
-        for key in _keys(member):
+        for key in member.name_keys:
             namesakes[key].append(member)
     for entry in roster.entries:
         if entry.row not in found:
@@ -51,7 +66,7 @@ def match(roster: Roster, members: Sequence[Member]) -> dict[int, Member]:
 
 
 def _could_be(entry: Entry, member: Member) -> bool:
-    held, given = member.details.staff_number, entry.given.get("staff_number")
+    held, given = member.details.staff_number, entry.number
     return not (held and given) or _same(held, given)
 
 
@@ -69,7 +84,7 @@ def _among_namesakes(entries: list[Entry], free: list[Member], roster: Roster) -
     rest = [entry for entry in entries if entry.row not in found]
     for entry in rest:
         fits = [member for member in free if _could_be(entry, member)]
-        unmarked = not (entry.given.get("staff_number") or entry.given.get("card"))
+        unmarked = not (entry.number or entry.given.get("card"))
         if len(fits) == 1 == len(rest):
             found[entry.row] = fits[0]
         elif fits or (unmarked and len(rest) > 1):
@@ -88,18 +103,19 @@ def display_names(
     names = {
         entry.row: member.name
         for entry in entries
-        if (member := matched.get(entry.row)) and name_key(entry.name) in _keys(member)
+        if (member := matched.get(entry.row)) and name_key(entry.name) in member.name_keys
     }
     renamed = {member.id for row, member in matched.items() if row not in names}
     staying = [member for member in members if member.id not in renamed]
     taken = {name_key(member.name) for member in staying}
     arriving = [entry for entry in entries if entry.row not in names]
-    uses = Counter(chain((name_key(entry.name) for entry in arriving), *map(_keys, staying)))
+    uses = Counter(key for member in staying for key in member.name_keys)
+    uses.update(name_key(entry.name) for entry in arriving)
     taken |= uses.keys()
     for entry in arriving:
         name = entry.name
         if uses[name_key(name)] > 1:
-            marks = filter(None, chain([entry.given.get("staff_number")], count(1)))
+            marks = filter(None, chain([entry.number], count(1)))
             tried = (f"{name[: MAX_NAME - len(str(mark)) - 3].rstrip()} ({mark})" for mark in marks)
             name = next(each for each in tried if name_key(each) not in taken)
             taken.add(name_key(name))

@@ -9,6 +9,7 @@ from edge.errors import MacegateError
 from host_tools.site import people
 from host_tools.site.details import Details, clean_details
 from host_tools.site.groups import MAX_GROUPS, UNRESTRICTED, all_groups
+from host_tools.site.leavers import REMEDY, Leavers
 from host_tools.site.names import name_key
 from host_tools.site.people import Member
 from host_tools.site.portraits import Portrait
@@ -62,10 +63,11 @@ class RosterError(MacegateError):
         super().__init__(f"{self.faults[0]}{more} Nothing was changed.")
 
 
-def make_plan(site: Site, roster: Roster) -> Plan:
+def make_plan(site: Site, roster: Roster, let_in: Sequence[str] = ()) -> Plan:
+    """``let_in`` names those who were removed, and are to be added again."""
     members, shelf = people.everyone(site), Shelf(roster.path.absolute().parent)
     held = {name_key(group.name): group.name for group in all_groups(site)}
-    groups, matched = dict(held), match(roster, members)
+    groups, matched = dict(held), _match_but_leavers(roster, members, Leavers(site, let_in))
     names, changes = display_names(roster.entries, matched, members), []
     for entry in roster.entries:
         try:
@@ -80,6 +82,7 @@ def make_plan(site: Site, roster: Roster) -> Plan:
     listed = {member.id for member in matched.values()}
     absent = [member for member in members if member.id not in listed]
     _check_numbers(changes, absent, roster)
+    _check_files(changes, roster)
     if roster.faults:
         raise RosterError(roster)
     people.check_room(len(changes) + len(absent))
@@ -88,6 +91,27 @@ def make_plan(site: Site, roster: Roster) -> Plan:
     new_groups = [name for key, name in groups.items() if key not in held]
     warnings = [*roster.warnings, *(_on_new_group(name, held) for name in new_groups)]
     return Plan(changes, new_groups, warnings + _warnings(roster, changes, absent, bool(groups)))
+
+
+def _match_but_leavers(
+    roster: Roster, members: Sequence[Member], leavers: Leavers
+) -> dict[int, Member]:
+    """Takes their rows out of ``roster``: by number first, so that no namesake gets one."""
+    held = {(member.details.staff_number or "").casefold().lstrip("0") for member in members}
+    entries = roster.entries
+    roster.entries = [
+        e
+        for e in entries
+        if (e.number or "").casefold().lstrip("0") in held or not leavers.numbered(e.name, e.number)
+    ]
+    matched = match(roster, members)
+    roster.entries = [
+        e for e in roster.entries if e.row in matched or not leavers.named(e.name, e.number)
+    ]
+    kept = {entry.row for entry in roster.entries}
+    if gone := [f"{e.name} in row {e.row}" for e in entries if e.row not in kept]:
+        roster.warnings.append(f"Removed earlier, and passed over: {some(gone, 20)}; {REMEDY}.")
+    return matched
 
 
 def _details(entry: Entry, held: Details, groups: dict[str, str]) -> Details:
@@ -117,6 +141,17 @@ def _check_numbers(changes: Sequence[Change], absent: Sequence[Member], roster: 
                 holders[number.casefold()] = f"{change.name}, in row {change.row},"
 
 
+def _check_files(changes: Sequence[Change], roster: Roster) -> None:
+    """The pattern 10*.jpg also fits 101.jpg."""
+    owners: dict[Path, Change] = {}
+    for change in changes:
+        for path in change.files:
+            if (owner := owners.setdefault(path.resolve(), change)) is not change:
+                fault = f"{owner.name}, in row {owner.row}, has the photo {path} too; correct one."
+                roster.faults.append((change.row, fault))
+                break
+
+
 def _on_new_group(name: str, held: dict[str, str]) -> str:
     near = get_close_matches(name_key(name), held, 1, 0.75)
     return (
@@ -135,7 +170,15 @@ def _warnings(
             for c in changes
             if has_groups and not c.details.groups and (not c.before or c.before.details.groups)
         ],
-        "No longer suspended, or with a later last day": [c.name for c in changes if _is_back(c)],
+        "No longer suspended, or with an earlier first or later last day": [
+            c.name for c in changes if _is_back(c)
+        ],
+        "Known by name alone, with a new card; a namesake needs a staff number": [
+            c.name
+            for c in changes
+            if c.before and not c.before.details.staff_number and c.before.details.card
+            if "card" in c.differences and c.details.card
+        ],
         "Renamed, keeping the photos held under that staff number": [
             c.name for c in changes if c.before and c.before.name != c.name
         ],
@@ -161,4 +204,8 @@ def _warnings(
 
 def _is_back(change: Change) -> bool:
     old, new = change.before.details if change.before else Details(), change.details
-    return old.suspended > new.suspended or (old.last_day or "~") < (new.last_day or "~")
+    return (
+        old.suspended > new.suspended
+        or (old.first_day or "") > (new.first_day or "")
+        or (old.last_day or "~") < (new.last_day or "~")
+    )

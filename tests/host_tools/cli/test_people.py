@@ -67,5 +67,9 @@ def test_with_everyone_removed_nobody_gets_in(trained, orl):
     assert trained("verify", orl / "s4/1.pgm")[0]["reason"] == "nobody_enrolled"
 
 
+def test_a_blank_option_lifts_no_limit(trained):
+    assert "is empty" in trained.refusal("people", "edit", "s1", "--last-day", " ")
+
+
 def test_an_unknown_name_is_one_line(trained):
     assert "people list" in trained.refusal("people", "remove", "Nobody")

@@ -43,6 +43,38 @@ def test_a_roster_enrols_people_whom_the_doors_then_know(trained, roster, orl):
     assert not trained("status")["needs_training"]
 
 
+def test_a_leaver_is_erased_and_comes_back_only_when_named(trained, orl, tmp_path):
+    (tmp_path / "all/Quentin").mkdir(parents=True)
+    shutil.copy(orl / "s9/1.pgm", tmp_path / "all/Quentin/quentin.pgm")
+    roster = tmp_path / "a.csv"
+    roster.write_text("Name,ID,Card,Photo\nQuentin,Q-4711,C-0815,all/Quentin\n")
+    trained("enroll", "--roster", roster)
+    trained("train")
+    trained("people", "export", "Quentin", "--out", tmp_path / "out")
+    held = [path.read_bytes()[-64:] for path in (tmp_path / "out").glob("*.[jb][pi]?")]
+    held += [b"uentin", b"Q-4711", b"C-0815"]
+    store = trained.folder / "site/site.db"
+    assert [part in store.read_bytes() for part in held] == [True] * 5
+    trained("people", "remove", "Quentin")
+    assert [part in store.read_bytes() for part in held] == [False] * 5
+
+    again = trained("enroll", "--roster", roster)
+    assert again["people"] == []
+    assert "passed over: Quentin in row 2" in again["warnings"][0]
+    assert "was removed" in trained.refusal("enroll", "--folders", tmp_path / "all")
+    trained("enroll", "--roster", roster, "--let-back-in", "quentin")
+    assert trained("enroll", "--roster", roster)["people"][0]["action"] == "keep"
+
+
+def test_photos_by_staff_number_or_a_shared_name_make_no_second_record(trained, orl, tmp_path):
+    (tmp_path / "a.csv").write_text("Name,ID,Suspended\nAnn Lee,1001,yes\nAnn Lee,1002,yes\n")
+    trained("enroll", "--roster", tmp_path / "a.csv")
+    assert "Ann Lee (1001), Ann Lee (1002)" in trained.refusal("enroll", "Ann Lee", orl / "s9")
+    trained("enroll", "1002", orl / "s9/1.pgm")
+    ann = trained("people", "show", "1002")
+    assert (ann["name"], ann["suspended"], len(ann["photos"])) == ("Ann Lee (1002)", True, 1)
+
+
 def test_a_dry_run_shows_the_changes_and_makes_none(trained, roster):
     before = (trained.folder / "site/site.db").read_bytes()
     shown = trained.run("enroll", "--roster", roster, "--dry-run").stdout

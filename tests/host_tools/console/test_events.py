@@ -27,6 +27,14 @@ def test_each_event_explains_itself_here_and_in_the_command(office, operator):
     assert office("events", "--door", "every")["why"] == explain(next(iter(Reason))).why
 
 
+def test_events_are_found_by_any_apostrophe_part_of_a_name_or_staff_number(office):
+    name = "Zoë O\u2019Brien"
+    person = office("people", "edit", "s3", "--name", name, "--staff-number", "0042")
+    record(office, id="hers", person=name, person_id=person["id"])
+    for typed in (name, "zoë o'brien", "Zoë", "0042"):
+        assert office("events", "--person", typed)["id"] == "hers"
+
+
 def test_a_door_whose_clock_is_ahead_does_not_bury_newer_events(office):
     record(office, id="ahead", time=datetime.now(UTC) + timedelta(days=999))
     with open_site(office.folder / "site") as site:

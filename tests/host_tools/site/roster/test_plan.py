@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from edge.errors import MacegateError
 from host_tools.site.groups import all_groups
-from host_tools.site.people import everyone, find
+from host_tools.site.leavers import delete_person
+from host_tools.site.people import everyone, find, insert_person
 from host_tools.site.roster.export import export_roster
 from host_tools.site.roster.plan import RosterError
 from host_tools.site.sheets import csv_bytes
@@ -81,10 +82,61 @@ def test_a_failure_while_storing_leaves_nothing(site, load):
     assert (everyone(site), all_groups(site)) == ([], [])
 
 
-def test_cards_and_names_can_be_swapped(site, load):
-    load("Name,Staff number,Card\nAnn,1,11\nBo,2,22\n")
-    load("Name,Staff number,Card\nBo,1,22\nAnn,2,11\n")
-    assert [(m.name, m.details.card) for m in everyone(site)] == [("Bo", "22"), ("Ann", "11")]
+def test_cards_can_be_swapped_and_a_surname_changed(site, load):
+    load("Name,Staff number,Card\nAnn Lee,1,11\nBo,2,22\n")
+    assert "Renamed" in load("Name,Staff number,Card\nAnn Ek,1,22\nBo,2,11\n").warnings[0]
+    assert cards(site) == {"Ann Ek": "22", "Bo": "11"}
+
+
+@pytest.mark.parametrize("rows", ["1,Bo Lee\n2,Ann Lee\n", "1,Cy Ek\n"], ids=["sorted", "reused"])
+def test_a_staff_number_hands_nobodys_photos_to_another(load, rows):
+    load("ID,Name\n1,Ann Lee\n2,Bo Lee\n")
+    with pytest.raises(MacegateError, match="1 is Ann Lee's, whose photos"):
+        load(f"ID,Name\n{rows}")
+
+
+def test_one_photo_in_two_rows_stops_the_import(load, tmp_path):
+    (tmp_path / "10.jpg").touch()
+    (tmp_path / "101.jpg").touch()
+    with pytest.raises(MacegateError, match=r"Ann, in row 2, has the photo \S+101.jpg too"):
+        load("Name,Photo\nAnn,10*.jpg\nBo,101*.jpg\n")
+
+
+@pytest.mark.parametrize(
+    ("again", "warning"),
+    [("Name,Card\nAnn,2\n", "by name alone"), ("Name,First day\nAnn,-\n", "earlier first")],
+)
+def test_a_new_card_by_name_alone_and_an_earlier_start_are_warned_of(load, again, warning):
+    load("Name,Card,First day\nAnn,1,2030-01-01\n")
+    assert warning in load(again).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("row", "later", "returns"),
+    [
+        ("Ann Lee,0042", "Ann Lee,0042", False),
+        ("Ann Lee,0042", "Ann Lee (left),42", False),
+        ("Ann Lee,0042", "ANN LEE,", False),
+        ("Ann Lee,", "Ann Lee,7", False),
+        ("Ann Lee,0042", "Ann Lee,7", True),
+    ],
+)
+def test_a_leaver_is_passed_over_but_not_a_namesake(site, load, row, later, returns):
+    load(f"Name,ID\n{row}\nBo,1\n")
+    with site.db:
+        delete_person(site, find(site, "Ann Lee"))
+    plan = load(f"Name,ID\n{later}\nBo,1\n")
+    assert len(everyone(site)) == 1 + returns
+    assert ("Removed earlier" in "".join(plan.warnings)) != returns
+
+
+def test_a_leavers_row_does_not_go_to_a_namesake(site, load):
+    load("Name,ID\nAnn Lee,42\n")
+    with site.db:
+        delete_person(site, find(site, "42"))
+        insert_person(site, "Ann Lee")
+    load("Name,ID,Card\nAnn Lee,42,9\n")
+    assert cards(site) == {"Ann Lee": None}
 
 
 def test_zeros_that_a_spreadsheet_dropped_are_kept(site, load):

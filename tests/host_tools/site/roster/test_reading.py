@@ -99,6 +99,17 @@ def test_first_and_last_names_are_joined_and_other_columns_are_named(write):
     assert "'ID', 'Team'" in roster.warnings[0]
 
 
+def test_a_name_is_not_doubled_by_its_parts(write):
+    text = "Name,First name,Surname\nAnn Lee,,Lee\nBo,,Ek\nCher,Cher,\nDi Fox,Diana,Fox\n"
+    assert read(write(text)) == [("Ann Lee",), ("Bo Ek",), ("Cher",), ("Di Fox",)]
+
+
+def test_a_status_column_and_one_with_no_heading_are_named(write):
+    named, bare = read_roster(write("Name,Status,,\nAnn,Active,2020-01-01,\n")).warnings
+    assert "'Status'" in named
+    assert bare.endswith("number 3.")
+
+
 def test_the_first_sheet_of_people_is_read_and_the_others_are_named(write):
     book, file = openpyxl.Workbook(), io.BytesIO()
     book.active.append(["Name", "Acme staff list"])
