@@ -1,5 +1,6 @@
 """Doors, people and times, in the words of someone who looks after an office."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
@@ -51,8 +52,8 @@ def door_health(door: DoorReport | None) -> Sign:
     return Sign("Working", "good")
 
 
-def person_signs(member: Member, today: date, *, poor_photos: bool = False) -> list[Sign]:
-    """What may keep someone out, whichever door they try."""
+def person_signs(member: Member, today: date, advice: Collection[str]) -> list[Sign]:
+    """What may keep someone out, whichever door they try. ``advice`` has the kinds about them."""
     details, signs = member.details, []
     if details.suspended:
         signs.append(Sign("Suspended", "bad"))
@@ -60,9 +61,11 @@ def person_signs(member: Member, today: date, *, poor_photos: bool = False) -> l
         signs.append(Sign(f"Starts {_day(first)}"))
     if details.last_day and (last := date.fromisoformat(details.last_day)) < today:
         signs.append(Sign(f"Ended {_day(last)}", "bad"))
+    if "no_door" in advice:
+        signs.append(Sign("Groups open no door", "bad"))
     if not member.photos:
         signs.append(Sign("No photo", "warn"))
-    elif poor_photos:
+    elif set(advice) - {"no_door"}:
         signs.append(Sign("Check photos", "warn"))
     return signs
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -92,7 +93,10 @@ def listing() -> ResponseReturnValue:
     page, words = max(1, request.args.get("page", 1, int)), _plain(search[:200]).split()
     with reading() as site:
         everyone, to_check = people.everyone(site), request.args.get("check")
-        poor = {advice.person for advice in advice_on(site, everyone)}
+        kinds = defaultdict(set)
+        for advice in advice_on(site, everyone):
+            kinds[advice.person].add(advice.kind)
+        poor = {name for name in kinds if kinds[name] - {"no_door"}}
         found = [
             member
             for member in everyone
@@ -103,7 +107,7 @@ def listing() -> ResponseReturnValue:
         found.sort(key=lambda member: _plain(member.name))
         today = datetime.now(zone_of(site)).date()
         shown = [
-            (member, person_signs(member, today, poor_photos=member.name in poor))
+            (member, person_signs(member, today, kinds[member.name]))
             for member in found[(page - 1) * PAGE : page * PAGE]
         ]
         return render(
@@ -121,14 +125,15 @@ def listing() -> ResponseReturnValue:
 
 def _person_page(site: Site, member: Member, **form: object) -> str:
     events, details = latest_events(site, _LATEST, people=[member.id]), member.details
+    advice = advice_on(site, [member])
     return render(
         site,
         "person.html",
         member=member,
         edition=_edition(member),
-        signs=person_signs(member, datetime.now(zone_of(site)).date()),
+        signs=person_signs(member, datetime.now(zone_of(site)).date(), {a.kind for a in advice}),
         photos=album(site, member),
-        advice=[item for item in advice_on(site, [member]) if item.kind in ("weak", "lookalike")],
+        advice=[item for item in advice if item.kind in ("weak", "lookalike")],
         groups=all_groups(site),
         events=events,
         faces=faces_in(site, events),

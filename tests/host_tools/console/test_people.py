@@ -68,6 +68,14 @@ def test_groups_hours_and_details(office, operator):
     assert "There is no group yet" in operator.post("/group/remove?name=Early").text
 
 
+def test_groups_that_open_no_door_are_not_blamed_on_photos(office, operator):
+    office("group", "add", "Shut", "--no-door")
+    office("people", "edit", "s3", "--join", "Shut")
+    for path in ("/people?group=Shut", page_of(office, "s3")):
+        assert "Groups open no door" in (text := operator.get(path).text)
+        assert "Check photos" not in text
+
+
 def test_an_old_form_does_not_lift_a_suspension(office, operator):
     s5, typed = page_of(office, "s5"), {"name": "s5", "unrestricted": "on"}
     (typed["edition"],) = operator.get(s5).values("value", "^[0-9a-f]{64}$")
