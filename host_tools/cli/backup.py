@@ -48,7 +48,7 @@ def restore(
         emit({"site": str(context.obj.absolute()), "people": people})
     else:
         say(f"Restored {count(people, 'person', 'people')} into {context.obj}.")
-    note("Groups, suspensions and last days are as they were at the backup.")
+    note("Groups, cards, last days and doors are as they were at the backup.")
     note("Next: macegate people list, to check them; then macegate push")
 
 
