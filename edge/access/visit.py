@@ -61,7 +61,7 @@ class Visit:
         return now - self.started >= VISIT_SECONDS or now - self.last_seen >= ABSENT_SECONDS
 
     def verdict(self) -> Verdict:
-        if not self._needs_turn:
+        if not (self._needs_turn and self._frames):
             return self._so_far
         if self.turned:
             return replace(self._so_far, liveness=LivenessResult.PASSED)

@@ -46,9 +46,10 @@ class Face:
 
     def mapped(self, matrix: Floats) -> Self:
         """This face after a 2x3 similarity. The box moves and scales, but stays upright."""
-        turn, _, shift = map(complex, *matrix.tolist())
-        extent = abs(turn) * complex(*self.box[2:].tolist())
-        corner = turn * complex(*self.centre.tolist()) + shift - extent / 2
+        across, down, shift = map(complex, *matrix.tolist())
+        x, y, width, height = self.box.tolist()
+        extent = abs(across) * complex(width, height)
+        corner = across * (x + width / 2) + down * (y + height / 2) + shift - extent / 2
         box = np.array([corner.real, corner.imag, extent.real, extent.imag], np.float32)
         points = cast("Floats", cv2.transform(self.points[None], matrix))[0]
         return type(self)(box, points, self.confidence)

@@ -13,6 +13,7 @@ from host_tools.training.calibration import Calibration
 
 # In decades. Set on Yale B, AMP and NUAA 0010 to 0015, where everyone shares a camera.
 _LEAST_MARGIN, _MOST_CROWDING = 0.4, 1.8
+_MARGIN_FOR_PIXELS = 1.0
 _FEWEST_TO_TELL, _MOST_TO_TRY = 5, 100
 _TURNED_RARITY = 3
 
@@ -24,8 +25,6 @@ def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) 
     will the strangers at their door. A gallery too small to tell is taken for the worst.
     """
     people = len(gallery.templates)
-    if not gallery.cohort:
-        return 0  # pixels showed no such effect
     if people < _FEWEST_TO_TELL:
         return _MOST_CROWDING
     nearest = []
@@ -43,6 +42,7 @@ def thresholds(gallery: Gallery, calibration: Calibration, risk: float) -> Thres
     """``risk`` is in percent. A stranger has one chance against each person in the gallery."""
     _, height, width = calibration.witness.shape
     margin = _LEAST_MARGIN + crowding(gallery, calibration, (height, width))
+    margin += 0 if gallery.cohort else _MARGIN_FOR_PIXELS
     rarity = math.log10(100 / risk * max(len(gallery.templates), 1)) + margin
     return Thresholds(
         still=calibration.score_at(rarity),

@@ -21,7 +21,7 @@ from host_tools.training.door_stack import fit_stack
 from host_tools.training.spoil import Sighting, maps_of
 from host_tools.training.template import gallery_of, make_template
 
-MIN_STRANGERS = 40
+MIN_STRANGERS = 150
 MIN_PHOTOS = 300
 _MAX_STRANGERS = 4000
 _MAX_CENTROIDS = 3200

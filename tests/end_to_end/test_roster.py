@@ -9,7 +9,7 @@ NAMES = ["Zoë", "김민준", "O'Brien", "a/+#", "=1+1"]
 def test_a_rosters_names_and_rules_reach_the_door(site, doorways, listener, tmp_path):
     rows = [("Name", "Staff number", "Groups")]
     for number, name in enumerate(NAMES, 1):
-        site("people", "edit", f"s{number}", "--staff-number", number)
+        site("people", "edit", f"s{number}", "--name", name, "--staff-number", number)
         rows.append((unicodedata.normalize("NFD", name), number, "Staff"))
     (tmp_path / "staff.csv").write_bytes(csv_bytes(rows))
     site("enroll", "--roster", tmp_path / "staff.csv")

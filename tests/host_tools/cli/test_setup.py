@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from unittest import mock
@@ -92,19 +93,28 @@ def test_a_downloaded_yunet_is_checked(host, yunet, intel):
         assert host("init", "--detector", "yunet")["detector"] == "file"
 
 
-def test_an_unknown_network_needs_a_sidecar_and_strangers(trained, orl, orl_people, tmp_path):
+@pytest.fixture
+def own_network(tmp_path):
     model = onnx.load_from_string(builtin("learned.onnx"))
     model.graph.node.append(onnx.helper.make_node("Neg", ["maps"], ["negated"]))
     model.graph.output[0].name = "negated"
     onnx.save(model, tmp_path / "own.onnx")
-    assert "own.json" in trained.refusal("set", "--channels", tmp_path / "own.onnx")
-
     (tmp_path / "own.json").write_text(json.dumps(GREY_FACE.model_dump()), "utf-8-sig")
-    assert not trained("set", "--channels", tmp_path / "own.onnx")["calibrated"]
+    return tmp_path / "own.onnx"
+
+
+def test_an_unknown_network_needs_a_sidecar_and_strangers(trained, own_network, orl_people):
+    assert not trained("set", "--channels", own_network)["calibrated"]
     assert "--strangers" in trained.refusal("train")
     trained("people", "remove", "s1")
-    assert "at least 40" in trained.refusal("set", "--strangers", orl_people)
+    assert "at least 150" in trained.refusal("set", "--strangers", orl_people)
+    own_network.with_suffix(".json").unlink()
+    assert "own.json" in trained.refusal("set", "--channels", own_network)
 
-    done = trained.run("set", "--strangers", orl)
+
+def test_a_folder_of_strangers_calibrates_a_network(trained, own_network, orl, shared, tmp_path):
+    for person in sorted((shared / "data/train/lfw").iterdir())[:300]:
+        shutil.copytree(person, tmp_path / "strangers" / person.name, copy_function=shutil.copyfile)
+    done = trained.run("set", "--channels", own_network, "--strangers", tmp_path / "strangers")
     assert "commercial" not in done.stderr
     assert accepted(trained, orl) == ["s4", None]

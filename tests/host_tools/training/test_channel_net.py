@@ -13,6 +13,7 @@ from host_tools.training.spoil import maps_of
 torch = pytest.importorskip("torch", reason="needs the networks extra")
 
 from edge.faces.register import register  # noqa: E402
+from host_tools.training.channel_net.augment import Spoiler  # noqa: E402
 from host_tools.training.channel_net.export import export  # noqa: E402
 from host_tools.training.channel_net.model import EMBEDDING, Student  # noqa: E402
 from host_tools.training.channel_net.revive import revive  # noqa: E402
@@ -42,7 +43,10 @@ def test_a_revived_network_exports_as_itself(tiles, tmp_path):
     assert (before * after).sum(1).min() > 0.99
 
 
-def test_training_that_is_resumed_ends_where_it_would_have(tiles, tmp_path):
+def test_training_that_is_resumed_ends_where_it_would_have(tiles, tmp_path, monkeypatch):
+    spoiler = Spoiler()  # it takes seconds to make, and holds no state
+    monkeypatch.setattr("host_tools.training.channel_net.train.Spoiler", lambda: spoiler)
+    monkeypatch.setattr("host_tools.training.channel_net.train.BATCH", 16)
     person = np.arange(len(tiles)) // 5
     embeddings = unit(np.random.default_rng(0).normal(size=(5, EMBEDDING)))[person]
     shared = {"tiles": tiles, "person": person}
