@@ -58,12 +58,13 @@ def run(data: Path | None, progress: Progress, *, rounds: int, alone: bool) -> R
     scoring = {"frame": partial(watching, ours)}
     for people in (10, 10_000):
         scoring[f"frame, {people:,} people"] = partial(watching, judge_of(kits["ours"], {}, people))
-    deciding = {"ours": partial(watching, judge_of(kits["ours"], shown.members))}
+    members = shown.members, len(shown.members)
+    deciding = {"ours": partial(watching, judge_of(kits["ours"], *members))}
     if peer := kits.get("peer"):
-        judge = judge_of(peer, shown.members)
-        scoring["frame, peer"] = partial(NeuralPeer(judge, peer.finder_model).scoring)
-        scoring["frame, peer with our tracking"] = partial(watching, judge_of(peer, {}))
-        deciding["peer"] = partial(NeuralPeer(judge, peer.finder_model).deciding)
+        theirs = judge_of(peer, {})
+        scoring["frame, peer"] = partial(NeuralPeer(theirs, peer.finder_model).scoring)
+        scoring["frame, peer with our tracking"] = partial(watching, theirs)
+        deciding["peer"] = partial(NeuralPeer(judge_of(peer, *members), peer.finder_model).deciding)
     for _, frames in progress(shown.visits * rounds, "Timing visits"):
         for name, start in scoring.items():
             step = start()

@@ -62,6 +62,7 @@ def judge_of(kit: Kit, members: dict[str, list[Path]], people: int = PEOPLE) -> 
     """``members``, and then single ORL photos of other people until there are ``people``."""
     enrolled: dict[str, list[Portrait]] = {n: gather(f, kit.finder)[0] for n, f in members.items()}
     others = [orl_folder() / f"s{n}/{i}.pgm" for n in range(1, 21) for i in range(1, 6)]
+    others = others[: people - len(members)]
     templates = [kit.study(portraits).template for portraits in enrolled.values()]
     fill = [
         kit.study([portrait]).template for f in others for portrait in gather([f], kit.finder)[0]

@@ -31,7 +31,7 @@ def test_events_are_found_by_any_apostrophe_part_of_a_name_or_staff_number(offic
     name = "Zoë O\u2019Brien"
     person = office("people", "edit", "s3", "--name", name, "--staff-number", "0042")
     record(office, id="hers", person=name, person_id=person["id"])
-    for typed in (name, "zoë o'brien", "Zoë", "0042"):
+    for typed in (name, "zoë o'brien", "Brien", "0042"):
         found = office.lines("events", "--person", typed)
         assert "hers" in [event["id"] for event in found]
         assert {event["person_id"] for event in found} == {person["id"]}
