@@ -146,7 +146,7 @@ def _decode(outputs: list[Floats], stride: int, width: int, threshold: float) ->
 
 def _vote(rows: list[_Row]) -> list[Face]:
     """Merge the cells that saw one face. Their mean jitters less than the best of them."""
-    rows, faces = sorted(rows, reverse=True), []
+    rows, faces = sorted(rows, reverse=True), list[Face]()
     while rows and len(faces) < _MOST_FACES:
         best, first = rows[0]
         overlaps = [1, *(_overlap(first, row) for _, row in rows[1:])]

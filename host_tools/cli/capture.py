@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from edge.errors import MacegateError
-from host_tools.cli import completion
+from host_tools.cli import options
 from host_tools.cli.output import JsonFlag, emit, note, note_advice, progress, say
 from host_tools.words import count
 
@@ -38,15 +38,8 @@ def capture(
             metavar="ID", help="The door at which they stand.", autocompletion=completion.doors
         ),
     ],
-    groups: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--group", metavar="NAME", help="A group to join.", autocompletion=completion.groups
-        ),
-    ] = None,
-    consent: Annotated[
-        str | None, typer.Option(metavar="DAY", help="When they agreed, as 2027-03-25.")
-    ] = None,
+    groups: options.Groups = None,
+    consent: options.Consent = None,
     seconds: Annotated[
         float, typer.Option(min=1, max=60, help="How long the door waits for good faces.")
     ] = 20,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from edge.errors import MacegateError
-from host_tools.cli import completion
+from host_tools.cli import options
 from host_tools.cli.output import JsonFlag, emit, note, note_advice, progress, say
 from host_tools.cli.roster import import_roster
 from host_tools.site.days import DateOrder
@@ -34,15 +34,8 @@ def enroll(
     folders: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Enrol each subfolder, under its name.")
     ] = None,
-    groups: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--group", metavar="NAME", help="A group to join.", autocompletion=completion.groups
-        ),
-    ] = None,
-    consent: Annotated[
-        str | None, typer.Option(metavar="DAY", help="When they agreed, as 2027-03-25.")
-    ] = None,
+    groups: options.Groups = None,
+    consent: options.Consent = None,
     roster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Enrol and update from a CSV or xlsx file.")
     ] = None,

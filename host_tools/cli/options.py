@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from edge.errors import MacegateError
+from host_tools.cli import completion
 
 Channels = Annotated[
     str | None,
@@ -31,6 +32,15 @@ BrokerUser = Annotated[
 ]
 BrokerPasswordFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A file that holds that account's password.")
+]
+Groups = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--group", metavar="NAME", help="A group to join.", autocompletion=completion.groups
+    ),
+]
+Consent = Annotated[
+    str | None, typer.Option(metavar="DAY", help="When they agreed, as 2027-03-25.")
 ]
 Timeout = Annotated[
     float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the doors.")

@@ -46,7 +46,7 @@ class Results(Schema):
 def run(data: Path | None, progress: Progress, *, rounds: int, alone: bool) -> Results:
     """``data`` holds the research sets in data/, and the peers' models in models/."""
     cv2.setNumThreads(1)
-    kits, watch = {"ours": Kit({}.get)}, Stopwatch()
+    kits, watch = {"ours": Kit(lambda _: None)}, Stopwatch()
     if data and not alone:
         models = data / "models"
         files = channel_files(str(models / _INTEL)) | finder_files(str(models / _YUNET))
