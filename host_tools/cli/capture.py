@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from edge.errors import MacegateError
-from host_tools.cli import options
+from host_tools.cli import completion, options
 from host_tools.cli.output import JsonFlag, emit, note, note_advice, progress, say
 from host_tools.words import count
 
