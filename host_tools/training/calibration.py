@@ -22,6 +22,8 @@ class Calibration:
     """``Channels.witness`` of the network that this was measured with."""
     stack: bytes = b""
     """The ONNX graph that this was measured with. Held here, it cannot change on its own."""
+    genuine: float = 0.0
+    """The median score of a person against their other photos; 0 if nobody had enough."""
 
     @property
     def usual(self) -> float:
@@ -60,6 +62,7 @@ class Calibration:
             tail=self.tail,
             continuity=self.continuity,
             witness=self.witness,
+            genuine=self.genuine,
             stack=np.frombuffer(self.stack, np.uint8),
         )
         return file.getvalue()
@@ -70,4 +73,5 @@ class Calibration:
             held = {name: file[name].astype(np.float32) for name in file}
             stack = file["stack"].tobytes()
         cohort = Cohort(held["axes"], held["centroids"])
-        return cls(cohort, held["tail"], float(held["continuity"]), held["witness"], stack)
+        continuity, genuine = float(held["continuity"]), float(held.get("genuine", 0))  # TEMPORARY
+        return cls(cohort, held["tail"], continuity, held["witness"], stack, genuine)

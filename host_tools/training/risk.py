@@ -13,7 +13,8 @@ from host_tools.training.calibration import Calibration
 
 # In decades. Set on Yale B, AMP and NUAA 0010 to 0015, where everyone shares a camera.
 _LEAST_MARGIN, _MOST_CROWDING = 0.4, 1.8
-_MARGIN_FOR_PIXELS = 1.0
+_MARGIN_FOR_PIXELS = 2.0
+_MEMBERS_NEED, _MOST_TO_SPARE = 6.5, 1.0
 _FEWEST_TO_TELL, _MOST_TO_TRY = 5, 100
 _TURNED_RARITY = 3
 
@@ -38,11 +39,20 @@ def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) 
     return min(max(found - expected, 0), expected, _MOST_CROWDING)
 
 
+def _to_spare(calibration: Calibration) -> float:
+    """Members clear the threshold easily with a strong network, so some of that room goes to safety.
+
+    No calibration foresees relatives, or the odd pair whom a network confuses.
+    """
+    room = calibration.rarity_of(calibration.genuine) - _MEMBERS_NEED
+    return min(max(room, 0), _MOST_TO_SPARE)
+
+
 def thresholds(gallery: Gallery, calibration: Calibration, risk: float) -> Thresholds:
     """``risk`` is in percent. A stranger has one chance against each person in the gallery."""
     _, height, width = calibration.witness.shape
     margin = _LEAST_MARGIN + crowding(gallery, calibration, (height, width))
-    margin += 0 if gallery.cohort else _MARGIN_FOR_PIXELS
+    margin += _to_spare(calibration) if gallery.cohort else _MARGIN_FOR_PIXELS
     rarity = math.log10(100 / risk * max(len(gallery.templates), 1)) + margin
     return Thresholds(
         still=calibration.score_at(rarity),

@@ -17,7 +17,7 @@ from edge.filters.gallery import Gallery
 from host_tools.site.enrolment import gather
 from host_tools.site.photos import find_media
 from host_tools.training.calibration import Calibration
-from host_tools.training.door_stack import fit_stack
+from host_tools.training.door_stack import FEWEST_PHOTOS, fit_stack
 from host_tools.training.spoil import Sighting, maps_of
 from host_tools.training.template import gallery_of, make_template
 
@@ -63,6 +63,15 @@ def stranger_scores(
     return gallery, np.array([gallery.scores(probe) for maps in photos for probe in maps]), owner
 
 
+def _median_genuine(people: Sequence[Floats], cohort: Cohort) -> float:
+    scores = [
+        gallery_of([make_template(maps[1:], cohort)], cohort, maps[0].shape).scores(maps[0])
+        for maps in people
+        if len(maps) >= FEWEST_PHOTOS
+    ]
+    return float(np.median(scores)) if len(scores) >= _COUNTED else 0.0
+
+
 def measure(
     channels: Channels,
     cohort: Cohort,
@@ -82,6 +91,7 @@ def measure(
         continuity=float(np.quantile((firsts @ firsts.T)[apart], 0.97)),
         witness=channels.witness,
         stack=stack,
+        genuine=_median_genuine(maps, cohort),
     )
 
 

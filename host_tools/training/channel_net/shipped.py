@@ -17,7 +17,7 @@ from host_tools.training.strangers import centroids, cohort_of, measure
 
 _CENTROIDS = (260, 185, 210, 130)
 """For each sex and source, in the order of ``GROUPS``. These even out the false match rates."""
-_PIXEL_PEOPLE = 300
+_PIXEL_PEOPLE = 500
 
 
 class Withheld:

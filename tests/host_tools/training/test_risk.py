@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -42,3 +44,11 @@ def test_members_who_resemble_each_other_raise_the_threshold():
 
 def test_a_gallery_too_small_to_tell_gets_the_widest_margin():
     assert rarity(gallery(2)) >= rarity(gallery(200, shared_look=2)) - 2.01
+
+
+def test_only_a_network_with_room_to_spare_gets_a_wider_margin():
+    weak, fair, strong = (
+        thresholds(gallery(20), replace(INTEL, genuine=INTEL.score_at(rarity)), 0.1).still
+        for rarity in (3, 6, 12)
+    )
+    assert weak == fair < strong
