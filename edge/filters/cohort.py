@@ -13,7 +13,8 @@ from edge.arrays import Floats
 
 _NEAREST = 50
 _TYPICAL_SPREAD = 0.04
-_FEWEST_FOR_A_DISCOUNT, _DISCOUNT = 4, 0.6
+FEWEST_FOR_A_DISCOUNT = 3
+_DISCOUNT = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def discount(scores: Floats, usual: float | None) -> Floats:
     strangers elsewhere score. No score is ever raised, so a calibration made without this holds.
     """
     people = scores.shape[-1]
-    if usual is None or people < _FEWEST_FOR_A_DISCOUNT:
+    if usual is None or people < FEWEST_FOR_A_DISCOUNT:
         return scores
     others = (scores.sum(-1, keepdims=True) - scores.max(-1, keepdims=True)) / (people - 1)
     return np.asarray(scores - _DISCOUNT * np.maximum(others - usual, 0), np.float32)

@@ -73,5 +73,5 @@ class Calibration:
             held = {name: file[name].astype(np.float32) for name in file}
             stack = file["stack"].tobytes()
         cohort = Cohort(held["axes"], held["centroids"])
-        continuity, genuine = float(held["continuity"]), float(held.get("genuine", 0))  # TEMPORARY
+        continuity, genuine = float(held["continuity"]), float(held["genuine"])
         return cls(cohort, held["tail"], continuity, held["witness"], stack, genuine)

@@ -6,28 +6,30 @@ import numpy as np
 
 from edge.access.verdict import Thresholds
 from edge.access.visit import TRIES
-from edge.filters.cohort import discount, normalise
+from edge.filters.cohort import FEWEST_FOR_A_DISCOUNT, discount, normalise
 from edge.filters.correlation import zero_shift
 from edge.filters.gallery import Gallery
 from host_tools.training.calibration import Calibration
 
-# In decades. Set on Yale B, AMP and NUAA 0010 to 0015, where everyone shares a camera.
-_LEAST_MARGIN, _MOST_CROWDING = 0.4, 1.8
+# In decades. docs/accuracy.md says how each was set.
+_LEAST_MARGIN = 0.4
+_WITHOUT_DISCOUNT, _TOO_FEW_TO_TELL, _MOST_FOR_CROWDING = 2.4, 1.0, 1.8
 _MARGIN_FOR_PIXELS = 2.0
 _MEMBERS_NEED, _MOST_TO_SPARE = 6.5, 1.0
-_FEWEST_TO_TELL, _MOST_TO_TRY = 5, 100
 _TURNED_RARITY = 3
+
+_FEWEST_TO_TELL, _MOST_TO_TRY = 5, 100
 
 
 def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) -> float:
-    """How many decades more alike the members are to each other than web photos of strangers.
+    """The margin for members who are more alike than the calibration's strangers.
 
     People who share a camera, its light or an ancestry score higher against each other, and so
-    will the strangers at their door. A gallery too small to tell is taken for the worst.
+    will the strangers at their door.
     """
     people = len(gallery.templates)
     if people < _FEWEST_TO_TELL:
-        return _MOST_CROWDING
+        return _WITHOUT_DISCOUNT if people < FEWEST_FOR_A_DISCOUNT else _TOO_FEW_TO_TELL
     nearest = []
     for i in range(0, people, -(-people // _MOST_TO_TRY)):
         peaks = zero_shift(gallery.templates, gallery.templates[i], size)
@@ -35,12 +37,13 @@ def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) 
         nearest.append(discount(others, calibration.usual).max())
     expected = -math.log10(1 - 0.5 ** (1 / (people - 1)))  # the median best of so many strangers
     found = calibration.rarity_of(float(np.median(nearest)))
-    # Among few members this mostly measures a shift of all scores, which the discount takes back.
-    return min(max(found - expected, 0), expected, _MOST_CROWDING)
+    # An excess at these common scores is about twice as large at a threshold. But among few members
+    # it is mostly a shift of all scores, which the discount takes back, so their cap is lower.
+    return min(2 * max(found - expected, 0), expected**2, _MOST_FOR_CROWDING)
 
 
 def _to_spare(calibration: Calibration) -> float:
-    """Members clear the threshold easily with a strong network, so some of that room goes to safety.
+    """Members clear the threshold easily with a strong network, so that room goes to safety.
 
     No calibration foresees relatives, or the odd pair whom a network confuses.
     """
