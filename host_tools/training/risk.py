@@ -39,7 +39,9 @@ def crowding(gallery: Gallery, calibration: Calibration, size: tuple[int, int]) 
     found = calibration.rarity_of(float(np.median(nearest)))
     # An excess at these common scores is about twice as large at a threshold. But among few members
     # it is mostly a shift of all scores, which the discount takes back, so their cap is lower.
-    return min(2 * max(found - expected, 0), expected**2, _MOST_FOR_CROWDING)
+    measured = min(2 * max(found - expected, 0), expected**2, _MOST_FOR_CROWDING)
+    # One more member never earns a lower threshold than the galleries that are too small to tell.
+    return max(measured, _TOO_FEW_TO_TELL - math.log10(people / (_FEWEST_TO_TELL - 1)))
 
 
 def _to_spare(calibration: Calibration) -> float:

@@ -53,7 +53,8 @@ def test_the_demo_runs(source, run):
     if source == "git" and not (shutil.which("git") and (ROOT / ".git").exists()):
         pytest.skip("needs git, and a clone")
     run("pip", "uninstall", "--yes", "macegate")
-    wanted = f"{run.wheel}[host]" if source == "wheel" else f"macegate[host] @ git+{ROOT.as_uri()}"
+    clone = f"macegate[host] @ git+file://localhost{ROOT}"  # older pips demand a host
+    wanted = f"{run.wheel}[host]" if source == "wheel" else clone
     run("pip", "install", "--no-compile", wanted)
     result = json.loads(run("macegate", "demo", "--json").stdout)
     assert {visit["decision"] for visit in result["visits"]} == {"accept", "reject"}

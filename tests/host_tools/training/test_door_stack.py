@@ -16,7 +16,7 @@ from tests.rig import InProcessHost
 def test_each_shipped_stack_has_a_layer_that_changes_its_planes(files):
     stack = StackRunner(Kit(files.get).calibration.stack)
     planes = np.random.default_rng(0).normal(0, 0.1, (1, *stack.shape)).astype(np.float32)
-    planes[..., 0, 0] += 0.4
+    planes[..., 0, 0] += 0.7  # a good match
     before, after, *_ = stack.trace(planes)[0]
     assert np.abs(after - before).max() > 0.01
 

@@ -34,8 +34,13 @@ def rarity(gallery):
     return INTEL.rarity_of(thresholds(gallery, INTEL, 0.1).still)
 
 
-def test_ten_times_the_people_need_a_score_ten_times_as_rare():
-    assert rarity(gallery(200)) - rarity(gallery(20)) == pytest.approx(1, abs=0.25)
+def test_ten_times_the_people_need_a_score_ten_times_as_rare(monkeypatch):
+    monkeypatch.setattr("host_tools.training.risk.crowding", lambda *_: 0)
+    assert rarity(gallery(200)) - rarity(gallery(20)) == pytest.approx(1, abs=0.01)
+
+
+def test_no_gallery_has_a_lower_threshold_than_one_of_four():
+    assert min(rarity(gallery(n)) for n in range(5, 12)) >= rarity(gallery(4)) - 0.01
 
 
 def test_members_who_resemble_each_other_raise_the_threshold():
