@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 
 from edge.cameras.base import Frame
-from edge.faces.register import to_colour
+from edge.faces.register import to_colour, to_grey
 from edge.watcher import VisitSettings, Watcher
 from host_tools.demo.footage import DOORWAY, in_doorway, write_frames
 from host_tools.site.photos import read_photo
@@ -33,7 +33,7 @@ def seconds(action, *arguments):
 def lay_out(lfw, people, folder):
     """Five 640x480 JPEGs of each person, made from one LFW picture."""
     for number, person in enumerate(sorted(lfw.iterdir())[:people]):
-        head = read_photo(min(person.iterdir()))
+        head = to_grey(read_photo(min(person.iterdir())))
         (folder / str(number)).mkdir(parents=True)
         for n in range(5):
             photo = to_colour(in_doorway(head, 2.2 + 0.2 * n, 80 + 9 * n))
