@@ -130,8 +130,9 @@ def test_a_damaged_bundle_is_named_and_mended(victim, site, broker, listener, st
     door = start("run", "--config", config, "--source", footage("s4/6"))
     until(lambda: "damaged" in door.log and "no_bundle" in door.log)
     assert "Traceback" not in door.log
+    listener.forget()
     broker.start()
-    until(lambda: listener.link.connections == 2)
+    until(lambda: "damaged" in str(listener.status().get("problems")))  # now the host can know
     site("push")
     until(lambda: ("accept", "s4") in outcomes(listener.json("/decision")))
     assert site("status")["doors"][0]["problems"] == []
