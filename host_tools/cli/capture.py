@@ -28,7 +28,7 @@ def capture(
         str,
         typer.Argument(
             metavar="NAME",
-            help="Someone new, or enrolled already.",
+            help="A name or staff number in use gets more photos.",
             autocompletion=completion.people,
         ),
     ],
@@ -66,14 +66,13 @@ def capture(
     if preview and (preview.exists() or not preview.parent.is_dir()):
         raise MacegateError(f"{preview} exists, or its folder does not; give another --preview.")
     with open_site(context.obj) as site:
-        known = people.named(site, name)
+        if known := people.meant_by(site, name):
+            name = known.name
         joined = tuple(find_group(site, group).name for group in groups or ())
         note(f"Ask {name} to stand alone at the door, look at the camera, and move a little.")
         portraits = capture_faces(site, door, getpass.getuser(), seconds)
     faces = count(len(portraits), "face")
-    question = (
-        f"Add {faces} to {known.name}?" if known else f"Enrol {name}, a new person, from {faces}?"
-    )
+    question = f"Add {faces} to {name}?" if known else f"Enrol {name}, a new person, from {faces}?"
     if not _confirmed(portraits, question, preview):
         raise MacegateError("Nothing was stored; run the command again for other faces.")
     with open_site(context.obj, exclusive=True) as site:

@@ -12,6 +12,7 @@ from edge.errors import MacegateError
 from host_tools.site.details import Details, clean_details, store_details
 from host_tools.site.names import clean_name, name_key
 from host_tools.site.store import Site
+from host_tools.words import some
 
 if TYPE_CHECKING:
     from host_tools.site.portraits import Portrait
@@ -82,6 +83,18 @@ def namesakes(site: Site, name: str) -> list[Member]:
     key = name_key(name)
     starting = _members(site, "WHERE name_key > ? AND name_key < ?", [f"{key} (", f"{key} )"])
     return [member for member in starting if key in member.name_keys]
+
+
+def meant_by(site: Site, name: str) -> Member | None:
+    """Whose photos these are; None is someone new. A second record would lack their limits."""
+    if member := known_as(site, name):
+        return member
+    if others := [member.name for member in namesakes(site, name)]:
+        raise MacegateError(
+            f"{name} could mean {some(others)}; give that name or their staff number, "
+            "or for someone new add an initial."
+        )
+    return None
 
 
 def find(site: Site, name_or_id: str) -> Member:
