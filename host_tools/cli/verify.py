@@ -31,6 +31,7 @@ def verify(
     from edge.access.verdict import Reason, Verdict
     from edge.judge import Judge
     from host_tools.evaluation.verify import as_claimed, judge_file, place_of, under_rules
+    from host_tools.fleet.doors import find_door
     from host_tools.site import bundles
     from host_tools.site.photos import find_media
     from host_tools.site.store import open_site
@@ -38,6 +39,7 @@ def verify(
     from host_tools.training.release import needs_training
 
     with open_site(context.obj) as site:
+        door = None if door is None else find_door(site, door).id
         bundle = bundles.load(site)
         if needs_training(site, Kit(site.file)):
             note(f"Bundle {bundle.version} lacks the latest changes; `macegate train` adds them.")

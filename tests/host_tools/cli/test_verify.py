@@ -62,3 +62,14 @@ def test_a_match_whom_the_rules_keep_out_is_rejected(trained, orl):
     trained("train")
     (line,) = trained("verify", orl / "s4/6.pgm")
     assert (line["decision"], line["person"], line["reason"]) == ("reject", None, "suspended")
+
+
+def test_the_rules_are_those_of_the_door_named_which_must_exist(trained, orl):
+    for door in ("front", "lab"):
+        trained.add_door(door)
+    trained("group", "add", "Staff", "--door", "front")
+    trained("people", "edit", "s4", "--join", "Staff")
+    trained("train")
+    at = ("verify", orl / "s4/6.pgm", "--door")
+    assert [trained(*at, door)[0]["reason"] for door in ("FRONT", "lab")] == ["match", "wrong_door"]
+    assert "no door 'frnot'" in trained.refusal(*at, "frnot")
