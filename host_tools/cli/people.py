@@ -169,13 +169,14 @@ def remove(
 
     from host_tools.fleet.leavers import remove_person
     from host_tools.site.people import find
+    from host_tools.site.settings import settings_of
     from host_tools.site.store import open_site
 
     with open_site(context.obj, exclusive=True) as site:
         member = find(site, name)
         if sys.stdin.isatty() and not yes:
             typer.confirm(f"Erase {member.name} and their photos?", abort=True, err=True)
-        outcome = remove_person(site, member, timeout)
+        outcome, days = remove_person(site, member, timeout), settings_of(site).keep_days
     if as_json:
         emit({"removed": member.name} | (asdict(outcome) if outcome else {}))
     else:
@@ -183,5 +184,6 @@ def remove(
             f" Revoked at {', '.join(outcome.confirmed)}." if outcome and outcome.confirmed else ""
         )
         say(f"Erased {member.name}.{doors}")
+    note(f"Any events of theirs keep their name until they expire, after {count(days, 'day')}.")
     if outcome and outcome.unconfirmed:
         note(explain_unconfirmed(outcome))

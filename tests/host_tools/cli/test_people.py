@@ -60,6 +60,12 @@ def test_a_removal_lets_in_nobody_who_was_not_trained(trained, orl):
     assert trained("status")["needs_training"]
 
 
+def test_a_removal_says_how_long_events_keep_the_name(trained):
+    trained("set", "--keep-days", 30)
+    said = trained.run("people", "remove", "s1").stderr
+    assert "keep their name until they expire, after 30 days" in said
+
+
 def test_with_everyone_removed_nobody_gets_in(trained, orl):
     for person in trained("people", "list"):
         trained("people", "remove", person["id"])
