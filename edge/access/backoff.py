@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from edge.access.verdict import Reason
+from edge.access.reasons import Reason
 
 _REJECTS = 5
 _WITHIN_SECONDS = 60.0

@@ -3,7 +3,9 @@
 import re
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
+
+from edge.schema import Schema
 
 
 def without_secrets(source: str) -> str:
@@ -16,13 +18,7 @@ def without_secrets(source: str) -> str:
     return f"{address[1] or ''}{address[2]}"
 
 
-class CameraSettings(BaseModel):
-    """A model that holds this one must set ``hide_input_in_errors`` too: the outermost decides."""
-
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", hide_input_in_errors=True, allow_inf_nan=False
-    )
-
+class CameraSettings(Schema):
     source: str = Field(
         "picamera",
         min_length=1,

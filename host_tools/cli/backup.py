@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from edge.errors import MacegateError
-from host_tools.cli.output import JsonFlag, count, emit, note, say
+from host_tools.cli.output import JsonFlag, emit, note, say
+from host_tools.words import count
 
 if TYPE_CHECKING:
     from host_tools.fleet.restore import Returning

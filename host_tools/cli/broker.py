@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from edge.errors import MacegateError
-from host_tools.cli.output import JsonFlag, count, emit, note, say
+from host_tools.cli.output import JsonFlag, emit, note, say
+from host_tools.words import count
 
 app = typer.Typer(no_args_is_help=True, help="Set up Mosquitto and Home Assistant.")
 

@@ -1,10 +1,14 @@
 """``console``."""
 
+import contextlib
+import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from host_tools.cli.options import password_in
 from host_tools.cli.output import JsonFlag, emit, note, say
 
 
@@ -34,9 +38,6 @@ def console(
     as_json: JsonFlag = False,
 ) -> None:
     """Look after doors and people in a browser, until Ctrl-C. Example: macegate console"""
-    import contextlib
-    import signal
-
     from host_tools.console.address import Address, fingerprint
     from host_tools.console.server import serving
 
@@ -56,14 +57,12 @@ def console(
 
 
 def _settle_password(folder: Path, password_file: Path | None, *, replace: bool) -> None:
-    import sys
-
     from host_tools.console import password
     from host_tools.site.store import open_site
 
     with open_site(folder) as site:
         if password_file:
-            password.choose(site, password_file.read_text("utf-8-sig", "replace").rstrip("\r\n"))
+            password.choose(site, password_in(password_file))
         elif replace or not password.stored_hash(site):
             if sys.stdin.isatty():
                 ask = f"Choose the console's password ({password.SHORTEST} characters or more)"

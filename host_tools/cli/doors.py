@@ -9,8 +9,9 @@ import typer
 
 from edge.errors import MacegateError
 from host_tools.cli import completion, options
-from host_tools.cli.output import JsonFlag, count, emit, note, say, table
+from host_tools.cli.output import JsonFlag, emit, note, say, table
 from host_tools.cli.train import make_bundle
+from host_tools.words import count
 
 if TYPE_CHECKING:
     from host_tools.fleet.push import Outcome

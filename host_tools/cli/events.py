@@ -13,7 +13,8 @@ import typer
 from edge.errors import MacegateError
 from edge.files import write_private
 from host_tools.cli import options
-from host_tools.cli.output import count, emit, note, say, table
+from host_tools.cli.output import emit, note, say, table
+from host_tools.words import count
 
 if TYPE_CHECKING:
     from host_tools.site.events import Event

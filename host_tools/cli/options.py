@@ -62,7 +62,8 @@ def credentials(user: str | None, password_file: Path | None) -> dict[str, str]:
         return {}
     if user is None or password_file is None:
         raise MacegateError("An account needs both --broker-user and --broker-password-file.")
-    return {
-        "username": user,
-        "password": password_file.read_text("utf-8-sig", "replace").rstrip("\r\n"),
-    }
+    return {"username": user, "password": password_in(password_file)}
+
+
+def password_in(file: Path) -> str:
+    return file.read_text("utf-8-sig", "replace").rstrip("\r\n")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from host_tools.words import count as count  # noqa: PLC0414
 from host_tools.words import some
 
 if TYPE_CHECKING:

@@ -1,5 +1,6 @@
 """``people``."""
 
+import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -165,8 +166,6 @@ def remove(
     as_json: JsonFlag = False,
 ) -> None:
     """Erase someone here, and revoke them at the doors. Example: macegate people remove Zoë"""
-    import sys
-
     from host_tools.fleet.leavers import remove_person
     from host_tools.site.people import find
     from host_tools.site.settings import settings_of

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from host_tools.cli.output import JsonFlag, count, emit, note, note_advice, progress, say
+from host_tools.cli.output import JsonFlag, emit, note, note_advice, progress, say
+from host_tools.words import count
 
 if TYPE_CHECKING:
     from host_tools.site.store import Site

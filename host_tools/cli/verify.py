@@ -28,7 +28,8 @@ def verify(
     as_json: JsonFlag = False,
 ) -> None:
     """Judge photos and videos as a door would. Example: macegate verify visitor.jpg"""
-    from edge.access.verdict import Reason, Verdict
+    from edge.access.reasons import Reason
+    from edge.access.verdict import Verdict
     from edge.judge import Judge
     from host_tools.evaluation.verify import as_claimed, judge_file, place_of, under_rules
     from host_tools.fleet.doors import find_door

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge.config import EdgeConfig, read_config
+from edge.config import EdgeConfig
+from edge.config_file import read_config
 from edge.crypto import public_key
 from edge.errors import MacegateError
 from edge.link.client import Link

@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from edge.access.reasons import Reason
 from edge.access.rules import refusal
-from edge.access.verdict import LivenessResult, Reason, Verdict
+from edge.access.verdict import LivenessResult, Verdict
 from edge.bundle import Bundle
 from edge.cameras.replay import read_frames
 from edge.errors import MacegateError

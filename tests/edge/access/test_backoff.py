@@ -1,5 +1,5 @@
 from edge.access.backoff import Backoff
-from edge.access.verdict import Reason
+from edge.access.reasons import Reason
 
 
 def test_the_fifth_reject_in_a_minute_starts_a_short_wait():

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.access.verdict import Reason, Thresholds, match
+from edge.access.reasons import Reason
+from edge.access.verdict import Thresholds, match
 from edge.errors import MacegateError
 
 
