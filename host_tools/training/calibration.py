@@ -47,7 +47,8 @@ class Calibration:
         return np.column_stack([self.tail, [rarities[-1] + 20, scores[-1] + 20 * slope]])
 
     def fits(self, witness: Floats) -> bool:
-        return witness.shape == self.witness.shape and bool(np.vdot(witness, self.witness) > 0.999)
+        """Processors round an 8-bit network differently, which moves its maps by up to 1%."""
+        return witness.shape == self.witness.shape and bool(np.vdot(witness, self.witness) > 0.98)
 
     def stems_from(self, other: "Calibration") -> bool:
         """Whether this is ``other``, but for a stack that a site has fitted and its scores."""

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import torch
 import typer
 
 from host_tools.training.channel_net import lessons, shipped
+from host_tools.training.channel_net.augment import Spoiler
 from host_tools.training.channel_net.export import export
-from host_tools.training.channel_net.train import Recipe, train
+from host_tools.training.channel_net.train import BATCH, Lessons, Recipe, train
 from host_tools.training.kit import Kit
 from host_tools.training.model_files import channel_files
 
@@ -38,11 +40,18 @@ def train_command(
     train(work, checkpoint, recipe, start)
 
 
+@app.command("export")
+def export_command(work: Path, checkpoint: Path, out: Path) -> None:
+    """Write CHECKPOINT as an ONNX file."""
+    torch.manual_seed(0)
+    taught = Lessons(work / "lessons.npz", Recipe(steps=0, decay_from=0))
+    out.write_bytes(export(checkpoint, Spoiler()(taught.tiles[taught.draw(BATCH)], Recipe.spoil)))
+
+
 @app.command()
 def calibrate(work: Path, channels: str, out: Path) -> None:
     """Measure how strangers score with CHANNELS: learned, pixels or a file."""
     out.write_bytes(shipped.calibrate(work, Kit(channel_files(channels).get).channels).to_bytes())
 
 
-app.command("export", help="Write CHECKPOINT as an ONNX file.")(export)
 app()

@@ -1,14 +1,12 @@
-"""Write a trained channel network as ONNX, with its weights stored at half precision."""
+"""Write a trained channel network as ONNX, in 8 bits."""
 
 import io
 from pathlib import Path
 
-import numpy as np
-import onnx
 import torch
-from onnx import helper, numpy_helper
 
 from host_tools.training.channel_net.model import ConvNorm, Student
+from host_tools.training.quantise import quantise
 
 
 def _plain_convolutions(module: torch.nn.Module) -> None:
@@ -23,7 +21,8 @@ def _plain_convolutions(module: torch.nn.Module) -> None:
         setattr(module, name, torch.nn.utils.fuse_conv_bn_eval(convolution.eval(), child.norm))
 
 
-def export(checkpoint: Path, out: Path) -> None:
+def export(checkpoint: Path, faces: torch.Tensor) -> bytes:
+    """``faces`` show what range each layer must cover."""
     student = Student().eval()
     student.load_state_dict(torch.load(checkpoint, weights_only=True)[1])
     _plain_convolutions(student.net)
@@ -37,12 +36,4 @@ def export(checkpoint: Path, out: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-    model = onnx.load_from_string(written.getvalue())
-    for weight in model.graph.initializer:  # onnxruntime folds the casts away as it loads
-        name, half = weight.name, numpy_helper.to_array(weight).astype(np.float16)
-        weight.CopyFrom(numpy_helper.from_array(half, f"{name}.half"))
-        cast = helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
-        model.graph.node.insert(0, cast)
-    model.ir_version = 8
-    onnx.checker.check_model(model)
-    onnx.save(model, out)
+    return quantise(written.getvalue(), faces.numpy())

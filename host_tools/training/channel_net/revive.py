@@ -13,12 +13,22 @@ _ROW_LENGTH = 3.0
 """Batch norm hides a kernel's length, but Muon's steps do not. About where training leaves it."""
 
 
+def _weights(network: Path) -> dict[str, Tensor]:
+    """By their names in the model, with those of 8 bits as real numbers again."""
+    graph = onnx.load(network).graph
+    held = {w.name: torch.tensor(numpy_helper.to_array(w)).float() for w in graph.initializer}
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear" and node.input[0] in held:
+            steps, scale, zero = (held[name] for name in node.input)
+            each = (-1, *[1] * (steps.ndim - 1))
+            real = (steps - zero.reshape(each)) * scale.reshape(each)
+            held[node.input[0].removesuffix("_quantized")] = real
+    return held
+
+
 def revive(student: Student, network: Path, faces: Tensor, targets: Tensor) -> None:
     """``faces`` and their ``targets`` give back what export dropped: the norms and the basis."""
-    weights = {
-        weight.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(weight)).float()
-        for weight in onnx.load(network).graph.initializer
-    }
+    weights = _weights(network)
     student.net.load_state_dict(weights, strict=False)
     hooks = []
     for name, layer in student.net.named_modules():

@@ -13,7 +13,9 @@ from edge.errors import MacegateError
 from host_tools.training.finder_net.backdrops import make_backdrops
 from host_tools.training.finder_net.export import export_checkpoint
 from host_tools.training.finder_net.labels import Portraits, read_portraits
+from host_tools.training.finder_net.scenes import Scenes
 from host_tools.training.finder_net.train import train
+from host_tools.training.quantise import quantise
 
 HELD_OUT = 0.04
 """The share of the portraits, from the end of the alphabet, that is kept for checks."""
@@ -51,8 +53,11 @@ def main(arguments: list[str] | None = None) -> None:
         options.work.mkdir(parents=True, exist_ok=True)
         labels = options.work / "portraits.npz"
         portraits = _training_portraits(options.portraits, options.yunet, labels)
-        train(portraits, make_backdrops(portraits, options.backdrops), checkpoint, options.steps)
-        options.out.write_bytes(export_checkpoint(checkpoint))
+        backdrops = make_backdrops(portraits, options.backdrops)
+        train(portraits, backdrops, checkpoint, options.steps)
+        scenes = Scenes(portraits, backdrops, seed=0)
+        samples = (scenes.draw()[0][None] for _ in range(256))
+        options.out.write_bytes(quantise(export_checkpoint(checkpoint), samples))
     except (MacegateError, OSError) as error:
         raise SystemExit(str(error)) from error
 

@@ -4,7 +4,6 @@ import io
 import warnings
 from pathlib import Path
 
-import onnx
 import torch
 from torch import Tensor, nn
 
@@ -42,9 +41,7 @@ def export(net: FinderNet) -> bytes:
             opset_version=17,
             dynamo=False,
         )
-    model = onnx.load_from_string(written.getvalue())
-    model.ir_version = 8
-    return bytes(model.SerializeToString())
+    return written.getvalue()
 
 
 def export_checkpoint(checkpoint: Path) -> bytes:

@@ -38,7 +38,7 @@ def test_a_revived_network_exports_as_itself(tiles, tmp_path):
             layer.momentum = 1
     revive(student, tmp_path / "in.onnx", faces, torch.randn(len(faces), EMBEDDING))
     torch.save([0, student.state_dict()], tmp_path / "student.pt")
-    export(tmp_path / "student.pt", tmp_path / "out.onnx")
+    (tmp_path / "out.onnx").write_bytes(export(tmp_path / "student.pt", faces))
     before, after = (maps((tmp_path / f"{n}.onnx").read_bytes(), tiles) for n in ("in", "out"))
     assert (before * after).sum(1).min() > 0.99
 
