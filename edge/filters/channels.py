@@ -29,7 +29,6 @@ class Sidecar(Schema):
 
 
 GREY_FACE = Sidecar(size=FACE_SIZE, colour="grey", landmarks=FACE_POINTS.tolist())
-_PATCHES = PatchGrid(FACE_SIZE, 6)
 _TEST_CARD = (128 + 60 * np.sin(np.mgrid[:FACE_SIZE, :FACE_SIZE] / 3).sum(0)).astype(np.uint8)
 
 
@@ -44,10 +43,12 @@ class Channels:
     def __init__(self, model: bytes | None, sidecar: Sidecar = GREY_FACE) -> None:
         self.model, self.sidecar = model, sidecar
         self._landmarks = np.array(sidecar.landmarks, np.float32)
-        self._graph = None if model is None else open_graph(model, "face network")
+        self._source = (
+            PatchGrid(FACE_SIZE, 6) if model is None else open_graph(model, "face network")
+        )
         try:
-            if self._graph is not None:
-                (graph_input,) = self._graph.get_inputs()
+            if not isinstance(self._source, PatchGrid):
+                (graph_input,) = self._source.get_inputs()
                 self._input: str = graph_input.name
                 self._planes = 1 if graph_input.shape[1] == 1 else 3
             self.witness = self.maps(_TEST_CARD, FACE_POINTS)
@@ -66,8 +67,8 @@ class Channels:
 
     def maps_of_face(self, face: Picture) -> Floats:
         """For a face that is already registered as the sidecar asks."""
-        if self._graph is None:
-            return unit(planes_of(_PATCHES.spectra(to_grey(face)), _PATCHES.padded), None)
+        if isinstance(self._source, PatchGrid):
+            return unit(planes_of(self._source.spectra(to_grey(face)), self._source.padded), None)
         if self.sidecar.colour == "grey":
             planes = np.repeat(to_grey(face)[None], self._planes, 0)
         else:
@@ -77,5 +78,5 @@ class Channels:
         blob = (
             planes[None].astype(np.float32, order="C") - self.sidecar.offset
         ) * self.sidecar.scale
-        out = np.asarray(self._graph.run(None, {self._input: blob})[0][0], np.float32)
+        out = np.asarray(self._source.run(None, {self._input: blob})[0][0], np.float32)
         return unit(out[:, None, None] if out.ndim == 1 else out, None)

@@ -7,9 +7,8 @@ Filters" (2002). Maps are (..., channels, height, width); their spectra keep the
 import math
 from functools import cache
 
-import cv2
 import numpy as np
-import scipy.fft
+import scipy
 from numpy.typing import NDArray
 
 from edge.arrays import Floats, Spectra
@@ -19,10 +18,24 @@ _TINY = 1e-20
 _SIDELOBE = np.array(
     [(y, x) for y in range(-10, 10) for x in range(-10, 10) if max(abs(y), abs(x)) > 2]
 ).T
+_AVERAGE = np.full(_SIDELOBE.shape[1], 1 / _SIDELOBE.shape[1], np.float32)
 
 
 def spectra_of(maps: Floats) -> Spectra:
     return np.asarray(scipy.fft.rfft2(maps), np.complex64)
+
+
+def small_spectra(maps: Floats) -> Spectra:
+    """``spectra_of`` by two matrix products: quicker for a network's maps, and a door that runs
+    one never loads scipy's FFT, which takes 25 MB."""
+    down, across = _forward_waves(*maps.shape[-2:])
+    return down @ (maps @ across).view(np.complex64)
+
+
+@cache
+def _forward_waves(height: int, width: int) -> tuple[Spectra, Floats]:
+    across = np.fft.rfft(np.eye(width)).astype(np.complex64, order="C")
+    return np.fft.fft(np.eye(height)).astype(np.complex64), across.view(np.float32)
 
 
 def planes_of(products: Spectra, size: tuple[int, int]) -> Floats:
@@ -32,7 +45,8 @@ def planes_of(products: Spectra, size: tuple[int, int]) -> Floats:
 
 def correlate(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Floats:
     """Planes (..., height, width), summed over channels. Zero shift is at [0, 0]."""
-    return planes_of((templates.conj() * probe).sum(-3), size)
+    products = templates.conj() * probe
+    return planes_of(products.sum(-3) if products.shape[-3] > 1 else products[..., 0, :, :], size)
 
 
 @cache
@@ -78,23 +92,23 @@ def zero_shift(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Flo
 
 
 @cache
-def _sidelobes(height: int, width: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """For a peak at y and x, ``rows[y] + columns[x]`` are its sidelobe's places in a flat plane."""
-    y, x = np.arange(height)[:, None], np.arange(width)[:, None]
-    return (y + _SIDELOBE[0]) % height * width, (x + _SIDELOBE[1]) % width
+def _sidelobes(height: int, width: int) -> NDArray[np.int32]:
+    """For each place in a flat plane: that place, and then those of its sidelobe."""
+    y, x = np.indices((height, width), np.int32).reshape(2, -1, 1)
+    down, across = np.insert(_SIDELOBE, 0, 0, axis=1).astype(np.int32)
+    return np.asarray((y + down) % height * width + (x + across) % width)
 
 
 def psr(planes: Floats) -> Floats:
     """Peak-to-sidelobe ratio (equation 2) of each of n planes; 0 for a flat one."""
     count, height, width = planes.shape
     flat = planes.reshape(count, height * width)
-    rows, columns = _sidelobes(height, width)
-    ratios = np.empty(count, np.float32)
-    for index, plane in enumerate(flat):
-        y, x = divmod(peak := int(plane.argmax()), width)
-        mean, deviation = cv2.meanStdDev(plane[peak] - plane.take(rows[y] + columns[x]))
-        ratios[index] = mean.item() / (deviation.item() + _TINY)
-    return ratios
+    places = _sidelobes(height, width).take(flat.argmax(1), 0)
+    around = flat.take(places + np.arange(0, flat.size, height * width)[:, None])
+    drops = around[:, :1] - around[:, 1:]
+    mean = drops.dot(_AVERAGE)
+    drops -= mean[:, None]
+    return np.asarray(mean / (np.sqrt(np.square(drops).dot(_AVERAGE)) + _TINY))
 
 
 def pce(planes: Floats) -> Floats:

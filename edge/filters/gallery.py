@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.arrays import Floats, Spectra
 from edge.filters.cohort import Cohort, discount, normalise
-from edge.filters.correlation import channel_planes, spectra_of, zero_shift
+from edge.filters.correlation import channel_planes, small_spectra, zero_shift
 from edge.filters.stack import StackRunner
 
 _SHORTLIST = 4
@@ -45,11 +45,11 @@ class Gallery:
         channels, height, _ = self.templates.shape[1:]
         axes = self.cohort.axes[:_SKETCH_AXES]
         axes = axes.reshape(len(axes), channels, height, -1)
-        return zero_shift(self.templates, spectra_of(axes), (height, axes.shape[3]))
+        return zero_shift(self.templates, small_spectra(axes), (height, axes.shape[3]))
 
     def scores(self, maps: Floats) -> Floats:
         """One score for each person; higher means more alike."""
-        probe, size = spectra_of(maps), (maps.shape[1], maps.shape[2])
+        probe, size = small_spectra(maps), (maps.shape[1], maps.shape[2])
         place = self.cohort.place(maps)
         level = self.cohort.level_at(place)
         if self.sketches is None:

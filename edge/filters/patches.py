@@ -7,7 +7,7 @@ round, and the noise of a dark picture is not amplified on one side only.
 
 import cv2
 import numpy as np
-import scipy.fft
+import scipy
 
 from edge.arrays import Floats, Picture, Spectra
 from edge.filters.correlation import channel_planes, column_weights, spectra_of

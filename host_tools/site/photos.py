@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -47,7 +48,7 @@ def _eight_bits(image: Image.Image) -> Picture:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     if image.mode == "L":
         return np.asarray(image)
-    return np.ascontiguousarray(np.asarray(image.convert("RGB"))[..., ::-1])
+    return np.asarray(cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR))
 
 
 def find_media(paths: Iterable[Path]) -> list[Path]:

@@ -74,10 +74,10 @@ def export(stack: Stack, units: tuple[float, float] = (1, 0)) -> bytes:
 
 def _refine(graph: _Graph, planes: str, layer: Layer, shape: tuple[int, int, int]) -> str:
     count, height, width = shape
-    wrapped = planes
-    for axis, length in ((2, height), (3, width)):
-        indices = graph.constant(np.arange(2 * length - 1) % length, np.int64)
-        wrapped = graph.op("Gather", wrapped, indices, axis=axis)
+    down, across = (np.arange(2 * length - 1) % length for length in (height, width))
+    # Gather would copy along a row number by number, which is many times slower.
+    wrapped = graph.op("MatMul", planes, graph.constant(np.eye(width)[:, across]))
+    wrapped = graph.op("Gather", wrapped, graph.constant(down, np.int64), axis=2)
     kernels = planes_of(layer.filters, (height, width))
     if layer.variant.refinement is Refinement.COMBINED:
         outputs = graph.op("Conv", wrapped, graph.constant(kernels[None]))

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.filters.correlation import correlate, pce, psr, spectra_of, zero_shift
+from edge.filters.correlation import correlate, pce, psr, small_spectra, spectra_of, zero_shift
 
 seeds = st.integers(0, 2**32 - 1)
 shapes = st.tuples(st.integers(1, 4), st.integers(1, 9), st.integers(1, 9))
@@ -22,6 +22,12 @@ def test_the_fft_equals_direct_correlation(seed, shape):
     ]
     plane = correlate(spectra_of(template), spectra_of(probe), shape[1:])
     np.testing.assert_allclose(plane, direct, atol=1e-4)
+
+
+@given(seeds, shapes)
+def test_matrix_products_give_the_spectra_of_the_fft(seed, shape):
+    maps = noise(seed, 2, *shape)
+    np.testing.assert_allclose(small_spectra(maps), spectra_of(maps), atol=1e-4)
 
 
 @given(seeds, shapes, st.integers(0, 5))
