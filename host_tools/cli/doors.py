@@ -101,7 +101,7 @@ def remove(context: typer.Context, door_id: _Known, as_json: JsonFlag = False) -
         forget_door(site, door)
         try:
             with connect(site) as fleet:
-                retain_only(fleet, door, {})
+                retain_only(fleet, [(door, {})])
                 for topic in (door.topics.status, door.topics.lock_status):
                     fleet.link.publish(topic, b"", qos=1, retain=True)
         except MacegateError as error:
@@ -160,7 +160,7 @@ def status(context: typer.Context, as_json: JsonFlag = False) -> None:
     from host_tools.training.release import needs_training
 
     with open_site(context.obj) as site:
-        version, _ = bundles.newest(site) or (None, None)
+        version = bundles.newest_version(site)
         people, untrained, doors = len(everyone(site)), needs_training(site, Kit(site.file)), []
         layers = stack_layers(site)
         if all_doors(site):

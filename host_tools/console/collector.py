@@ -75,7 +75,7 @@ class Collector:
             if isinstance(fleet, MacegateError):
                 self.heard = Heard(problem=str(fleet))
             else:
-                version, _ = bundles.newest(site) or (None, None)
+                version = bundles.newest_version(site)
                 self.heard = Heard({door.id: door for door in report(fleet, version)})
             if now - expired > _EXPIRE_SECONDS:
                 expired = now

@@ -5,7 +5,7 @@ so a door that is offline fetches them when it returns, with no host running.
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from edge import crypto
@@ -18,6 +18,11 @@ from host_tools.site import bundles
 from host_tools.site.store import Site
 
 _SEND_SECONDS = 120.0
+_QUEUED_BYTES = 2_000_000
+"""Small changes for many doors share one wait for the broker; whole bundles do not pile up."""
+
+Offer = tuple[Door, Mapping[str, bytes]]
+"""A door, and its messages by topic, not yet sealed."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ def push(fleet: Fleet, timeout: float) -> Outcome:
     sent, deadline = 0, None
     leave_ledger(fleet, version)
     while True:
+        offers: list[Offer] = []
         for door in fleet.doors.values():
             # Offer again if the door turns out to hold something else, or the broker restarted.
             basis = fleet.link.connections, door.confirmed_id
@@ -45,7 +51,8 @@ def push(fleet: Fleet, timeout: float) -> Outcome:
                 offered[door.id] = basis
                 lacking = pieces.keys() - _surely_held(site, door, version)
                 wanted = {door.topics.piece(name): pieces[name] for name in lacking}
-                sent += retain_only(fleet, door, wanted | {door.topics.bundle_manifest: signed})
+                offers.append((door, wanted | {door.topics.bundle_manifest: signed}))
+        sent += retain_only(fleet, offers)
         behind = [door for door in fleet.doors.values() if not door.holds(signed)]
         deadline = deadline or time.monotonic() + timeout
         if not behind or time.monotonic() > deadline:
@@ -66,23 +73,24 @@ def _surely_held(site: Site, door: Door, newest: int) -> set[str]:
     return set.intersection(*(bundles.manifest_of(site, signed).piece_ids for (signed,) in since))
 
 
-def retain_only(fleet: Fleet, door: Door, wanted: Mapping[str, bytes]) -> int:
-    """Leave these messages on the broker for a door, and clear any others. Gives the bytes sent."""
+def retain_only(fleet: Fleet, offers: Sequence[Offer]) -> int:
+    """Leave these messages on the broker, and clear those doors' others. Gives the bytes sent."""
     db, link = fleet.site.db, fleet.link
     with db:  # noted first, so that a host that dies here still knows what to clear
-        db.executemany(
-            "INSERT OR IGNORE INTO retained VALUES (?, ?)", [(door.id, t) for t in wanted]
-        )
-    left = [
-        topic for (topic,) in db.execute("SELECT topic FROM retained WHERE door = ?", (door.id,))
-    ]
-    payloads = {topic: b"" for topic in left if topic not in wanted}
-    payloads |= {
-        topic: crypto.seal(plain, door.shared_key, topic) for topic, plain in wanted.items()
-    }
-    accepted = [link.publish(topic, data, qos=1, retain=True) for topic, data in payloads.items()]
-    if all(accepted) and link.flush(_SEND_SECONDS):
-        cleared = [(door.id, topic) for topic in left if topic not in wanted]
+        noted = [(door.id, topic) for door, wanted in offers for topic in wanted]
+        db.executemany("INSERT OR IGNORE INTO retained VALUES (?, ?)", noted)
+    sent, flushed, delivered, cleared = 0, 0, True, []
+    for door, wanted in offers:
+        left = db.execute("SELECT topic FROM retained WHERE door = ?", (door.id,))
+        payloads = {topic: b"" for (topic,) in left if topic not in wanted}
+        cleared += [(door.id, topic) for topic in payloads]
+        payloads |= {t: crypto.seal(plain, door.shared_key, t) for t, plain in wanted.items()}
+        for topic, data in payloads.items():
+            delivered &= link.publish(topic, data, qos=1, retain=True)
+        sent += sum(map(len, payloads.values()))
+        if delivered and sent - flushed > _QUEUED_BYTES:
+            delivered, flushed = link.flush(_SEND_SECONDS), sent
+    if offers and delivered and link.flush(_SEND_SECONDS):
         with db:
             db.executemany("DELETE FROM retained WHERE door = ? AND topic = ?", cleared)
-    return sum(map(len, payloads.values()))
+    return sent

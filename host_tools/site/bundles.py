@@ -16,6 +16,11 @@ def newest(site: Site) -> tuple[int, str] | None:
     return None if row is None else (row[0], row[1])
 
 
+def newest_version(site: Site) -> int | None:
+    version: int | None = site.db.execute("SELECT max(version) FROM bundles").fetchone()[0]
+    return version
+
+
 def next_version(site: Site) -> int:
     """Above the doors' too, since a site restored from a backup may be behind them."""
     query = (
@@ -37,8 +42,7 @@ def read_newest(site: Site) -> tuple[bytes, dict[str, bytes]]:
     """The signed manifest and its pieces, read together."""
     with site.db:
         site.db.execute("BEGIN")
-        version, _ = newest(site) or (None, None)
-        if (signed := signed_manifest(site, version)) is None:
+        if (signed := signed_manifest(site, newest_version(site))) is None:
             raise MacegateError("The site has no bundle yet; run `macegate train`.")
         return signed, dict(site.db.execute("SELECT id, content FROM pieces"))
 

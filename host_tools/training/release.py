@@ -92,7 +92,7 @@ def advice_on(site: Site, members: Sequence[Member]) -> list[Advice]:
         for m in members
         if m.details.groups and shut.issuperset(m.details.groups)
     ]
-    version, _ = bundles.newest(site) or (None, None)
+    version = bundles.newest_version(site)
     if signed := bundles.signed_manifest(site, version):
         advice += advise(site, members, bundles.manifest_of(site, signed).thresholds)
     return advice

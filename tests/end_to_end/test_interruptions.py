@@ -53,7 +53,7 @@ def push_in_part(host, doorway, choose):
         (door,), (signed, pieces) = fleet.doors.values(), bundles.read_newest(site)
         sent = choose({name: piece for name, piece in pieces.items() if name not in held})
         wanted = {door.topics.piece(name): pieces[name] for name in sent}
-        retain_only(fleet, door, wanted | {door.topics.bundle_manifest: signed})
+        retain_only(fleet, [(door, wanted | {door.topics.bundle_manifest: signed})])
     until(lambda: any((doorway.state / "pieces" / name).exists() for name in sent))
 
 

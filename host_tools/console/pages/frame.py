@@ -25,7 +25,7 @@ class Delivery:
 
 def _delivery(site: Site) -> Delivery:
     doors = all_doors(site)
-    version, _ = bundles.newest(site) or (None, None)
+    version = bundles.newest_version(site)
     newest = bundles.signed_manifest(site, version)
     untrained = bool(doors) and needs_training(site, Kit(site.file))
     behind = [door.id for door in doors if untrained or not door.holds(newest)]
