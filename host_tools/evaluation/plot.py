@@ -12,7 +12,7 @@ from edge.arrays import Floats, Picture
 from edge.cameras.replay import read_frames
 from edge.errors import MacegateError
 from edge.faces.register import FACE_POINTS, FACE_SIZE, register, to_grey
-from edge.filters.correlation import spectra_of
+from edge.filters.correlation import pce, spectra_of
 from edge.filters.gallery import planes_for_stack
 from edge.judge import Judge
 from host_tools.evaluation.papers.drawing import save
@@ -69,4 +69,4 @@ def _draw_row(
 def _draw_plane(axes: Axes, title: str, plane: Floats) -> None:
     """With zero shift in the middle."""
     axes.figure.colorbar(axes.imshow(np.fft.fftshift(plane)), shrink=0.8)
-    axes.set_title(f"{title}\npeak {plane.max():.2f}", parse_math=False)
+    axes.set_title(f"{title}\npeak {plane.max():.2f}, PCE {pce(plane):.1f}", parse_math=False)
