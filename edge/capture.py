@@ -10,7 +10,8 @@ from edge.access.reasons import Reason, explain
 from edge.access.visit import ABSENT_SECONDS
 from edge.arrays import Floats, Picture
 from edge.cameras.base import Frame
-from edge.faces.detect import Face, FaceFinder
+from edge.faces.detect import FaceFinder
+from edge.faces.detect_graph import Face
 from edge.faces.portrait import has_rival, head
 from edge.faces.quality import flaw_of, sharpness
 from edge.faces.register import register, to_grey

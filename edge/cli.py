@@ -21,7 +21,8 @@ def _run(arguments: argparse.Namespace) -> None:
     import cv2
 
     from edge import daemon
-    from edge.config import EdgeConfig, read_config
+    from edge.config import EdgeConfig
+    from edge.config_file import read_config
 
     cv2.setNumThreads(1)
     config = read_config(arguments.config, EdgeConfig)

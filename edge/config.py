@@ -7,14 +7,11 @@ from pydantic import Field
 
 from edge.access.rules import AccessSettings
 from edge.cameras.settings import CameraSettings
-from edge.config_file import read_config
 from edge.crypto import Key
 from edge.link.broker import BrokerSettings
 from edge.link.topics import DoorId
 from edge.schema import Schema
 from edge.watcher import VisitSettings
-
-__all__ = ["DoorKeys", "EdgeConfig", "read_config"]
 
 
 class DoorKeys(Schema):

@@ -1,7 +1,8 @@
 """A bundle's models, loaded and ready to score faces."""
 
 from edge.access.person import Person
-from edge.access.verdict import Reason, Verdict, match
+from edge.access.reasons import Reason
+from edge.access.verdict import Verdict, match
 from edge.arrays import Floats, Picture
 from edge.bundle import Bundle
 from edge.faces.detect import FaceFinder

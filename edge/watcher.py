@@ -12,7 +12,8 @@ from edge.access.verdict import Verdict
 from edge.access.visit import ABSENT_SECONDS, Visit
 from edge.arrays import Floats
 from edge.cameras.base import Frame
-from edge.faces.detect import Face, FaceFinder
+from edge.faces.detect import FaceFinder
+from edge.faces.detect_graph import Face
 from edge.faces.liveness import Liveness
 from edge.faces.track import Tracker, is_black, same_place
 from edge.judge import Judge

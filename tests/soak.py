@@ -14,7 +14,8 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
-from edge.config import EdgeConfig, read_config
+from edge.config import EdgeConfig
+from edge.config_file import read_config
 from edge.doorkeeper import FRESH_SECONDS
 from edge.link.client import Link
 from edge.link.messages import NONCE_SECONDS

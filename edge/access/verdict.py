@@ -11,8 +11,6 @@ from edge.access.reasons import Reason
 from edge.arrays import Floats
 from edge.schema import Schema
 
-__all__ = ["LivenessResult", "Reason", "Thresholds", "Verdict", "match"]
-
 
 class LivenessResult(StrEnum):
     PASSED = "passed"

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.access.verdict import LivenessResult, Reason, Thresholds, Verdict, match
+from edge.access.reasons import Reason
+from edge.access.verdict import LivenessResult, Thresholds, Verdict, match
 from edge.arrays import Floats
 
 VISIT_SECONDS = 5.0

@@ -13,7 +13,8 @@ from edge.cameras.sources import borrow_camera, open_camera
 from edge.check.finding import Finding, Result
 from edge.config import EdgeConfig
 from edge.errors import MacegateError
-from edge.faces.detect import Face, FaceFinder
+from edge.faces.detect import FaceFinder
+from edge.faces.detect_graph import Face
 from edge.faces.quality import Flaw, flaw_of
 from edge.faces.register import to_grey
 from edge.faces.track import is_black

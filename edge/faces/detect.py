@@ -11,8 +11,6 @@ from edge.arrays import Floats, Picture
 from edge.faces.detect_graph import DetectorGraph, Face, overlap
 from edge.faces.register import FACE_POINTS, as_matrix, similarity, warp
 
-__all__ = ["LOOK_FACE", "LOOK_SIDE", "Face", "FaceFinder", "overlap"]
-
 LOOK_SIDE = 96
 LOOK_FACE = 60
 """The close look is LOOK_SIDE pixels square, with the face upright and LOOK_FACE in size."""

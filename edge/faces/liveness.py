@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.arrays import Picture
-from edge.faces.detect import Face
+from edge.faces.detect_graph import Face
 from edge.faces.parallax import View, parallax
 
 _SECONDS, _MOST_FRAMES = 4.0, 128

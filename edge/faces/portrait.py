@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Picture
-from edge.faces.detect import Face
+from edge.faces.detect_graph import Face
 
 _LIKE_SIZE = 0.75
 _MAX_FACE = 200

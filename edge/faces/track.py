@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from edge.arrays import Picture
-from edge.faces.detect import Face, FaceFinder
+from edge.faces.detect import FaceFinder
+from edge.faces.detect_graph import Face
 from edge.faces.register import to_grey
 
 _RESCAN_SECONDS = 0.5

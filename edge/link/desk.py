@@ -122,7 +122,7 @@ class Desk:
         self._reply(
             Reply(request_id=self._sitting_for, faces=faces, problem=None if faces else why)
         )
-        log.info("Captured %d faces for enrolment.", faces)
+        log.info("Faces captured for enrolment: %d.", faces)
 
     def _reply(self, reply: Reply) -> None:
         self._link.publish(self._topics.reply, reply.sign(self._config.keys.door_private))

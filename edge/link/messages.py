@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AwareDatetime, Field
 
 from edge import crypto
-from edge.access.verdict import LivenessResult, Reason
+from edge.access.reasons import Reason
+from edge.access.verdict import LivenessResult
 from edge.schema import Schema
 
 NONCE_SECONDS = 2.0

@@ -19,7 +19,7 @@ def bench(
 
     Example: macegate bench
     """
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # even if the user has asked for more
     from host_tools.evaluation.bench.run import run
 
     data = Path(named) if (named := os.environ.get("MACEGATE_DATA")) else None

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.access.person import Person
-from edge.access.verdict import Reason, Thresholds
+from edge.access.reasons import Reason
+from edge.access.verdict import Thresholds
 from edge.arrays import Floats
 from edge.errors import MacegateError
 from edge.filters.cohort import discount

@@ -14,7 +14,6 @@ from host_tools.site.leavers import REMEDY, Leavers
 from host_tools.site.names import clean_name
 from host_tools.site.portraits import Portrait, portraits_from
 from host_tools.site.store import Site
-from host_tools.words import some
 
 
 @dataclass
@@ -38,14 +37,8 @@ def gather(files: Sequence[Path], finder: FaceFinder) -> tuple[list[Portrait], l
 
 
 def _whom(site: Site, name: str, leavers: Leavers) -> people.Member | None:
-    """None is someone new. A second record of someone would have none of their limits."""
-    if member := people.known_as(site, name):
+    if member := people.meant_by(site, name):
         return member
-    if others := [member.name for member in people.namesakes(site, name)]:
-        raise MacegateError(
-            f"{name} could mean {some(others)}; give that name or their staff number, "
-            "or for someone new add an initial."
-        )
     if leavers.named(name) or leavers.numbered(name, name):
         raise MacegateError(f"{name} was removed, and is passed over; {REMEDY}.")
     return None

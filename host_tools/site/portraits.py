@@ -10,7 +10,8 @@ import numpy as np
 from edge.arrays import Floats, Picture
 from edge.cameras.replay import read_frames
 from edge.errors import MacegateError
-from edge.faces.detect import Face, FaceFinder
+from edge.faces.detect import FaceFinder
+from edge.faces.detect_graph import Face
 from edge.faces.portrait import has_rival, head
 from edge.faces.quality import Flaw, flaw_of, sharpness
 from edge.faces.register import FACE_POINTS, FACE_SIZE, register, similarity, to_grey

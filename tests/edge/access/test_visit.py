@@ -1,6 +1,7 @@
 import numpy as np
 
-from edge.access.verdict import LivenessResult, Reason, Thresholds
+from edge.access.reasons import Reason
+from edge.access.verdict import LivenessResult, Thresholds
 from edge.access.visit import TRIES, Visit
 
 LIMITS = Thresholds(still=9, visit=10, turned=5, lead=2, continuity=0.3)

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.errors import MacegateError
-from edge.faces.detect import FaceFinder, overlap
+from edge.faces.detect import FaceFinder
+from edge.faces.detect_graph import overlap
 from edge.faces.register import register
 from edge.runtime import open_graph
 from host_tools.evaluation.metrics import ErrorCurve

@@ -10,7 +10,8 @@ import pytest
 
 from edge.cameras.replay import read_frames
 from edge.faces import liveness
-from edge.faces.detect import Face, FaceFinder
+from edge.faces.detect import FaceFinder
+from edge.faces.detect_graph import Face
 from edge.faces.liveness import Liveness
 from edge.models import builtin
 
