@@ -16,7 +16,7 @@ from host_tools.training.channel_net.corpus import TILE, UNKNOWN, Corpus, Role, 
 
 SAME_PERSON = 0.55
 """The teacher's cosine above which two unlabelled faces are taken for one person."""
-BLENDS = 70_000
+BLENDS = 250_000
 
 
 def teach(teacher: bytes, tiles: Picture) -> Floats:

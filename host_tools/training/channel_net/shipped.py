@@ -15,7 +15,7 @@ from host_tools.training.channel_net.lessons import SAME_PERSON, guess_groups
 from host_tools.training.spoil import Sighting, maps_of
 from host_tools.training.strangers import centroids, cohort_of, measure
 
-_CENTROIDS = (260, 185, 190, 155)
+_CENTROIDS = (260, 185, 165, 155)
 """For each sex and source, in the order of ``GROUPS``. These even out the false match rates."""
 _PIXEL_PEOPLE = 500
 

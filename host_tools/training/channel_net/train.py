@@ -31,7 +31,7 @@ class Recipe:
     """Weight in each target of the mean of that person's pictures."""
     spoil: float = 0.7
     """Scales how often each kind of damage is applied."""
-    blends: float = 0.35
+    blends: float = 0.25
     """How often a blended face is drawn, against a real one."""
 
 

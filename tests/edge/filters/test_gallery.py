@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -75,3 +78,14 @@ def test_only_a_face_that_resembles_everyone_is_discounted():
     like_one, like_all = np.array([[9, -8, -7, -9, -8], [9, 0, 1, -1, 0]], np.float32)
     assert discount(like_one, -6)[0] == 9
     assert discount(like_all, -6)[0] < 7
+
+
+def test_scoring_a_network_s_maps_leaves_scipy_s_fft_unloaded():
+    script = """
+import sys, numpy, edge.daemon
+from edge.filters.cohort import NO_COHORT
+from edge.filters.gallery import Gallery
+gallery = Gallery(numpy.ones((1, 2, 8, 5), "c8"), numpy.ones((1, 2), "f"), NO_COHORT)
+gallery.scores(numpy.ones((2, 8, 8), "f"))
+print("scipy.fft" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
