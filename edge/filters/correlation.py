@@ -92,10 +92,10 @@ def zero_shift(templates: Spectra, probe: Spectra, size: tuple[int, int]) -> Flo
 
 
 @cache
-def _sidelobes(height: int, width: int) -> NDArray[np.int32]:
+def _sidelobes(height: int, width: int) -> NDArray[np.int64]:
     """For each place in a flat plane: that place, and then those of its sidelobe."""
-    y, x = np.indices((height, width), np.int32).reshape(2, -1, 1)
-    down, across = np.insert(_SIDELOBE, 0, 0, axis=1).astype(np.int32)
+    y, x = np.indices((height, width)).reshape(2, -1, 1)
+    down, across = np.insert(_SIDELOBE, 0, 0, axis=1)
     return np.asarray((y + down) % height * width + (x + across) % width)
 
 
@@ -104,7 +104,9 @@ def psr(planes: Floats) -> Floats:
     count, height, width = planes.shape
     flat = planes.reshape(count, height * width)
     places = _sidelobes(height, width).take(flat.argmax(1), 0)
-    around = flat.take(places + np.arange(0, flat.size, height * width)[:, None])
+    if count > 1:
+        places += np.arange(0, flat.size, height * width)[:, None]
+    around = flat.take(places)
     drops = around[:, :1] - around[:, 1:]
     mean = drops.dot(_AVERAGE)
     drops -= mean[:, None]
