@@ -74,17 +74,20 @@ def test_a_huge_selfie_and_a_tight_crop_both_enrol(trained, save, head):
     assert photos(trained)["Ade"] == 2
 
 
-def test_a_video_gives_a_few_frames(trained, orl, tmp_path):
-    video = cv2.VideoWriter(
-        str(tmp_path / "ade.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 5, (640, 480), False
-    )
-    for number in range(20):
-        video.write(in_doorway(read_photo(orl / f"s9/{number % 5 + 1}.pgm"), left=200 + number))
+def film(path, photos):
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 5, (640, 480), False)
+    for number, photo in enumerate(photos):
+        video.write(in_doorway(read_photo(photo), left=200 + number))
     video.release()
-    trained("enroll", "Ade", tmp_path / "ade.avi")
+    return path
+
+
+def test_a_video_gives_a_few_frames(trained, orl, tmp_path):
+    poses = [orl / f"s9/{number}.pgm" for number in range(1, 6)]
+    trained("enroll", "Ade", film(tmp_path / "ade.avi", poses * 4))
     assert 3 <= photos(trained)["Ade"] <= 8
     trained("train")
-    (line,) = trained("verify", tmp_path / "ade.avi")
+    (line,) = trained("verify", film(tmp_path / "still.avi", poses[:1] * 20))
     assert (line["reason"], line["liveness"]) == ("not_live", "failed")
 
 
