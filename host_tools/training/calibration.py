@@ -47,7 +47,7 @@ class Calibration:
         return np.column_stack([self.tail, [rarities[-1] + 20, scores[-1] + 20 * slope]])
 
     def fits(self, witness: Floats) -> bool:
-        """Processors round an 8-bit network differently, which moves its maps by up to 1%."""
+        """Rounding a network to 8 bits moves its witness by up to 1%, and it is still the same."""
         return witness.shape == self.witness.shape and bool(np.vdot(witness, self.witness) > 0.98)
 
     def stems_from(self, other: "Calibration") -> bool:

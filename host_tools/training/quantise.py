@@ -44,6 +44,6 @@ def quantise(network: bytes, samples: Iterable[Floats]) -> bytes:
         model = onnx.load(file)
     # onnxruntime 1.20 refuses the newer versions that the tools above declare and do not use.
     used = [opset for opset in model.opset_import if not opset.domain]
-    return bytes(
-        helper.make_model(model.graph, opset_imports=used, ir_version=8).SerializeToString()
-    )
+    model = helper.make_model(model.graph, opset_imports=used, ir_version=8)
+    onnx.checker.check_model(model)
+    return bytes(model.SerializeToString())
